@@ -1,0 +1,37 @@
+# Each folder of src/ is one library. This table is all that each may include and link.
+set(may_use_base "")
+set(may_use_url base)
+set(may_use_kernel base url)
+set(may_use_guard base url kernel)
+set(may_use_conversation base url kernel)
+set(may_use_plan base)
+set(may_use_worker base plan)
+set(may_use_host base url kernel guard conversation)
+set(may_use_clients base url kernel host)
+set(may_use_cli base url kernel host clients)
+
+add_library(coatcheck_warnings INTERFACE)
+target_compile_options(coatcheck_warnings INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+
+# coatcheck_layer(NAME [USES layer...] [EXTERNAL library...]) makes the library coatcheck_NAME out of
+# the .cpp files in the current folder, less main.cpp.
+function(coatcheck_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;EXTERNAL")
+  file(GLOB files CONFIGURE_DEPENDS *.cpp *.hpp)
+  set(used ${arg_USES})
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} lines REGEX "^#include \"[a-z]+/")
+    list(TRANSFORM lines REPLACE "^#include \"([a-z]+)/.*" "\\1")
+    list(APPEND used ${lines})
+  endforeach()
+  list(REMOVE_ITEM used ${name} coatcheck ${may_use_${name}})
+  if(used)
+    message(FATAL_ERROR "src/${name} may not use ${used}: see cmake/Layers.cmake")
+  endif()
+
+  list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM arg_USES PREPEND coatcheck_)
+  add_library(coatcheck_${name} STATIC ${files})
+  target_include_directories(coatcheck_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(coatcheck_${name} PUBLIC ${arg_USES} ${arg_EXTERNAL} PRIVATE coatcheck_warnings)
+endfunction()

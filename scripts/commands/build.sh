@@ -1,0 +1,2 @@
+# Build build/bin/coatcheck and the library, or the named targets
+build "$@"

@@ -1,0 +1,1 @@
+coatcheck_layer(base EXTERNAL native_headers)
