@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "coatcheck/conversation.hpp"
+#include "conversation/requests.hpp"
+
+namespace coatcheck {
+
+/// A request that only the app can serve.
+struct Step {
+  std::uint64_t number = 0;
+  Request request;  ///< `Done`, `AskModel`, `CallTool`, `AskContract` or `ShowCard`.
+  /// Stopped when the request is withdrawn by a note or a stop, or when its card is answered.
+  std::stop_token closed;
+};
+
+/// The layer beneath `Conversation`, for bindings that call tools on a thread of their own choice. It
+/// has no thread: it serves workers, saves and the audit log inside `next`, and hands back the rest.
+///
+///     driver.begin(turn);
+///     for (Step step = driver.next(); !std::holds_alternative<Done>(step.request); step = driver.next())
+///       driver.reply(step.number, serve(step));  // or `answer`, now or later
+///
+/// Every method is safe from any thread, and all but `next` from inside a callback. Bytes that are not
+/// UTF-8, in any text or value that is passed in, become U+FFFD.
+class Driver {
+ public:
+  /// Of the callbacks in `options`, only `on_event`, `save` and `on_audit` are called, from `next`. Of
+  /// `on_card` and each tool's `readers`, `audience` and `carries`, it only matters whether they are
+  /// set. Throws like `Conversation`.
+  explicit Driver(const Options& options);
+  ~Driver();
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+
+  /// Both throw `Error` until `next` has returned the last turn's `Done`.
+  void begin(Turn turn);
+  void resume(std::map<std::string, Input> inputs = {});
+  [[nodiscard]] bool resumable() const;
+
+  /// Blocks until there is a new step. While the last one is open, that means waiting for its reply,
+  /// its answer, a note or a stop. Throws `Error` if no turn is running or another call is under way.
+  /// If `on_event` throws, the turn is stopped and ended, and the exception takes the place of `Done`.
+  [[nodiscard]] Step next();
+  /// Returns false, and does nothing, unless `number` is the open step's.
+  bool reply(std::uint64_t number, Reply reply);
+
+  // As in `Conversation`.
+  bool answer(std::string_view card_id, Answer answer);
+  bool note(std::string text);
+  void stop();
+  [[nodiscard]] std::optional<Card> open_card() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace coatcheck

@@ -1,0 +1,56 @@
+#pragma once
+
+// The files that Coatcheck keeps for its user. Every function throws `Error` with the path and the cause.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace coatcheck {
+
+/// Owns a file descriptor, or none if it is negative.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+/// Throws "cannot VERB PATH: " and the text of `errno`.
+[[noreturn]] void throw_file_error(std::string_view verb, const std::filesystem::path& path);
+
+/// Writes all of `text`. `path` is for the error message.
+void write_all(const Descriptor& file, std::string_view text, const std::filesystem::path& path);
+
+/// The file's bytes, or nothing if it does not exist.
+[[nodiscard]] std::optional<std::string> read_if_present(const std::filesystem::path& path);
+
+/// The text of a file that a user saved, without its byte-order mark.
+[[nodiscard]] std::string read_text(const std::filesystem::path& path);
+
+/// Replaces the file, synced and readable by its owner only. After a failure or a crash, the file is
+/// whole: either the old one or the new.
+void write_atomically(const std::filesystem::path& path, std::string_view text);
+
+/// The same, but a file that is already there stays.
+void create_atomically(const std::filesystem::path& path, std::string_view text);
+
+/// `$XDG_STATE_HOME/coatcheck`, by default `~/.local/state/coatcheck`. It may not exist yet.
+[[nodiscard]] std::filesystem::path state_folder();
+
+/// Makes the folder and those above it, open to their owner only.
+void make_private_folder(const std::filesystem::path& folder);
+
+}  // namespace coatcheck
