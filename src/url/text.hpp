@@ -12,6 +12,18 @@ namespace coatcheck::text {
 [[nodiscard]] char32_t next(std::string_view text, std::size_t& at);
 /// The character that ends at `at`, which moves to its start. Requires `at > 0`.
 [[nodiscard]] char32_t previous(std::string_view text, std::size_t& at);
+/// Adds `c`, or U+FFFD if it is no character.
+void append(std::string& text, char32_t c);
+
+// ASCII alone, whatever the locale.
+[[nodiscard]] constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+[[nodiscard]] constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
+[[nodiscard]] constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+[[nodiscard]] constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; }
+[[nodiscard]] constexpr bool is_one_of(char c, std::string_view set) { return set.find(c) != set.npos; }
+/// Whether `word` is in `list`, whose words are parted by single spaces.
+[[nodiscard]] bool is_listed(std::string_view word, std::string_view list);
 
 /// A letter, digit or combining mark.
 [[nodiscard]] bool is_word(char32_t c);

@@ -1,0 +1,1 @@
+coatcheck_layer(url USES base EXTERNAL ada)

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "url/outgoing.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck::url {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+/// Which of a program's operands are hosts.
+enum class Hosts : std::uint8_t { all, first, before_colon };
+
+struct Program {
+  std::string_view names;
+  Hosts hosts;
+  std::string_view other_values;  ///< The one-letter options whose value is no host.
+};
+
+constexpr std::array<Program, 6> programs{{
+    {"curl", Hosts::all, "oTKHAdFbcDuwXE"},
+    {"wget aria2c", Hosts::all, "OoaiPUd"},
+    {"http https xh lynx w3m", Hosts::all, "o"},
+    {"dig nslookup host drill whois ping ping6 traceroute tracepath mtr nmap nc ncat netcat socat telnet ftp",
+     Hosts::all, ""},
+    {"ssh sftp", Hosts::first, "iFEo"},
+    {"scp rsync git", Hosts::before_colon, "iFom"},
+}};
+
+constexpr std::string_view other_long_values =
+    "--output --output-document --output-file --output-dir --directory-prefix --upload-file --input-file "
+    "--config --header --user-agent --cookie --cookie-jar --dump-header --cacert --cert --key --data "
+    "--data-raw --data-binary --form --post-file";
+
+/// These programs are also words of English, so they count only where a command starts.
+constexpr std::string_view also_english = "host http https ping dig drill ftp git";
+constexpr std::string_view wrappers =
+    "sudo env time timeout nohup nice exec xargs watch sh bash zsh do then if !";
+
+bool is_host(std::string_view word) {
+  std::string_view host = word.substr(0, word.find_first_of("/?#"));
+  host.remove_prefix(host.rfind('@') + 1);
+  if (host.starts_with('[')) return host.find(':') != none;
+  host = host.substr(0, host.find(':'));
+  if (host.ends_with('.')) host.remove_suffix(1);
+  const std::size_t dot = host.rfind('.');
+  if (dot == none || dot == 0 || dot + 1 == host.size()) return false;
+  return !text::is_digit(host[dot + 1]) || std::ranges::count(host, '.') == 3;
+}
+
+/// Follows one simple command, a word at a time.
+class Command {
+ public:
+  /// Whether `word` is a host that the command contacts.
+  bool contacts(std::string_view word) {
+    if (std::exchange(value_follows_, false)) return false;
+    if (word == ">" || word == "<") {
+      value_follows_ = true;
+    } else if (program_ == nullptr) {
+      look_for_program(word);
+    } else if (word.starts_with('-')) {
+      value_follows_ = word.starts_with("--") ? text::is_listed(word, other_long_values)
+                                              : text::is_one_of(word.back(), program_->other_values);
+    } else if (is_host(word) && (program_->hosts != Hosts::before_colon || word.find(':') != none)) {
+      return program_->hosts != Hosts::first || std::exchange(program_, nullptr) != nullptr;
+    }
+    return false;
+  }
+
+ private:
+  void look_for_program(std::string_view word) {
+    std::string name = text::lower(word.substr(word.find_last_of("/(`") + 1));
+    if (name.ends_with(".exe")) name.resize(name.size() - 4);
+    const bool starts_command = at_start_ || word.find_first_of("(`") != none;
+    for (const Program& program : programs) {
+      if (text::is_listed(name, program.names) && (starts_command || !text::is_listed(name, also_english))) {
+        program_ = &program;
+      }
+    }
+    at_start_ =
+        at_start_ && (text::is_listed(name, wrappers) || !text::is_letter(word[0]) || word.find('=') != none);
+  }
+
+  const Program* program_ = nullptr;
+  bool at_start_ = true;
+  bool value_follows_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> hosts_in_command(std::string_view command) {
+  std::vector<std::string> hosts;
+  Command current;
+  std::string word;
+  const auto end_word = [&] {
+    // A word with a scheme or "www." is found as prose.
+    if (!word.empty() && current.contacts(word) && urls_in_prose(word).empty()) {
+      hosts.push_back(word.substr(word.starts_with('@') ? 1 : 0));
+    }
+    word.clear();
+  };
+  char quote = 0;
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    const char c = command[at];
+    // Inside quotes, as in 'host/?a=1&b=2', a mark that touches a word is part of it.
+    const bool touches =
+        quote != 0 && !word.empty() && at + 1 < command.size() && !text::is_blank(command[at + 1]);
+    if (c == '"' || c == '\'') {
+      quote = quote == 0 ? c : quote == c ? '\0' : quote;
+    } else if (c == '\\') {
+      if (command.substr(at + 1).starts_with('\n')) ++at;
+    } else if (text::is_one_of(c, "\n;|&") && !touches) {
+      end_word();
+      current = {};
+    } else if (text::is_one_of(c, "<>") && !touches) {
+      end_word();
+      if (at == 0 || command[at - 1] != c) current.contacts(command.substr(at, 1));
+    } else if (text::is_blank(c)) {
+      end_word();
+    } else {
+      word += c;
+    }
+  }
+  end_word();
+  return hosts;
+}
+
+}  // namespace coatcheck::url

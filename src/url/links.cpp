@@ -1,0 +1,191 @@
+#include "url/links.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "url/normal.hpp"
+#include "url/syntax.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck::url {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+/// How many more links may start inside one, as in an archive's address. This bounds the work per byte.
+constexpr int most_nested = 4;
+/// Layers of escapes, as for HTML inside JSON.
+constexpr int most_layers = 2;
+
+bool ends_link(char c) { return static_cast<unsigned char>(c) <= ' ' || c == '<' || c == '>' || c == '"'; }
+
+bool has_escapes(std::string_view text) { return text.find('&') != none || text.find('\\') != none; }
+
+/// Where the link starts that the colon or dot at `mark` belongs to, if any.
+std::size_t link_start(std::string_view text, std::size_t mark) {
+  if (text[mark] == '.')
+    return mark >= 3 && (text[mark - 1] | 0x20) == 'w' && is_www(text, mark) ? mark - 3 : none;
+  const std::string_view before = text.substr(0, mark);
+  const std::string_view after = text.substr(mark + 1);
+  if (ends_with_word(before, "mailto")) return mark - 6;
+  if (!after.starts_with("//") && !after.starts_with('\\') && !after.starts_with("&#")) return none;
+  const std::string_view scheme = scheme_ending(before);
+  return scheme.size() < 2 ? none : mark - scheme.size();
+}
+
+/// The longest that a link can be which starts `text`.
+std::string_view longest_link(std::string_view text) {
+  std::size_t end = 0;
+  for (int links = 0; end < text.size() && !ends_link(text[end]); ++end) {
+    const bool is_mark = text[end] == ':' || text[end] == '.';
+    if (is_mark && link_start(text, end) != none && links++ > most_nested) break;
+  }
+  return text.substr(0, end);
+}
+
+/// The first closing bracket that nothing in `text` opened.
+std::size_t unopened_bracket(std::string_view text) {
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '(' || text[at] == '[' || text[at] == '{') ++depth;
+    if ((text[at] == ')' || text[at] == ']' || text[at] == '}') && --depth < 0) return at;
+  }
+  return none;
+}
+
+template <typename Test>
+std::size_t first_beyond_ascii(std::string_view text, Test test) {
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
+    if (!text::is_ascii(text[at]) && test(text::next(text, at))) return start;
+    at = std::max(at, start + 1);
+  }
+  return none;
+}
+
+/// Adds `link` cut at each place where the text around it may take over.
+void add_endings(std::string_view link, std::vector<std::string_view>& readings) {
+  link = longest_link(link);
+  const std::array ends{link.size(),
+                        unopened_bracket(link),
+                        link.find_first_of("'`|\\"),
+                        link.find(','),
+                        first_beyond_ascii(link, text::is_unspaced),
+                        first_beyond_ascii(link, [](char32_t c) { return !text::is_word(c); })};
+  for (const std::size_t end : ends) {
+    std::string_view reading = link.substr(0, end);
+    for (int marks = 0; marks <= most_closing_marks && std::ranges::count(readings, reading) == 0; ++marks) {
+      readings.push_back(reading);
+      reading = less_closing_mark(reading);
+    }
+  }
+}
+
+class Finder {
+ public:
+  Finder(std::string_view text, std::string_view page_url, const LinkSink& sink)
+      : text_(text), page_(page_url), sink_(sink) {}
+
+  void run() {
+    // One pass for each mark, since the library finds a single byte fastest.
+    for_each('=', [this](std::size_t at) { attribute(at); });
+    for_each(']', [this](std::size_t at) { markdown_target(at); });
+    for_each(':', [this](std::size_t at) { in_prose(at); });
+    for_each('.', [this](std::size_t at) { in_prose(at); });
+    // A field that is one URL may have any scheme.
+    if (has_scheme(text_) && std::ranges::none_of(text_, text::is_blank) && !has_escapes(text_)) {
+      readings_.assign({text_});
+      add_endings(text_, readings_);
+      sink_(readings_);
+    }
+  }
+
+ private:
+  template <typename Action>
+  void for_each(char mark, Action action) {
+    for (std::size_t at = text_.find(mark); at != none; at = text_.find(mark, at + 1)) action(at);
+  }
+
+  void in_prose(std::size_t mark) {
+    const std::size_t start = link_start(text_, mark);
+    if (start == none || std::ranges::binary_search(in_attributes_, start)) return;
+    std::string_view link = longest_link(text_.substr(start));
+    readings_.clear();
+    add_endings(link, readings_);
+    std::array<std::string, most_layers> layers;
+    for (std::string& layer : layers) {
+      if (!has_escapes(link)) break;
+      link = layer = unescape(link);
+      add_endings(link, readings_);
+    }
+    sink_(readings_);
+  }
+
+  /// `href="…"` and the like, whose ends are certain. Inside JSON a backslash precedes the quotes.
+  void attribute(std::size_t equals) {
+    const std::string_view before = text_.substr(0, equals);
+    if (!ends_with_word(before, "href") && !ends_with_word(before, "src") &&
+        !ends_with_word(before, "action"))
+      return;
+    std::string_view value = text_.substr(equals + 1);
+    const bool in_json = value.starts_with('\\');
+    if (in_json) value.remove_prefix(1);
+    if (value.starts_with('"') || value.starts_with('\'')) {
+      const std::size_t end = value.find(value[0], 1);
+      if (end == none) return;
+      value = value.substr(1, end - 1);
+      if (in_json && value.ends_with('\\')) value.remove_suffix(1);
+      in_attributes_.push_back(static_cast<std::size_t>(value.data() - text_.data()));
+    } else {
+      if (equals < skip_until_) return;
+      value = value.substr(0, value.find_first_of(" \t\r\n<>"));
+      skip_until_ = equals + value.size();
+    }
+    if (before.ends_with("<base href")) page_ = Page(page_.resolve(value).value_or(std::string(value)));
+    target(in_json ? unescape(value) : value);
+  }
+
+  /// `[text](target)` and `[label]: target`.
+  void markdown_target(std::size_t bracket) {
+    std::string_view rest = text_.substr(bracket + 1);
+    if (!rest.starts_with('(') && !rest.starts_with(": ")) return;
+    const bool is_definition = rest[0] == ':';
+    rest.remove_prefix(std::min(rest.find_first_not_of(' ', 1), rest.size()));
+    const bool angled = rest.starts_with('<');
+    if (angled) rest.remove_prefix(1);
+    std::size_t end = 0;
+    while (end < rest.size() && rest[end] != ']' && (!ends_link(rest[end]) || (angled && rest[end] == ' ')))
+      ++end;
+    if (rest.substr(end).starts_with(']') && unopened_bracket(rest.substr(0, end)) == none) return;
+    const std::string_view link = rest.substr(0, std::min(end, unopened_bracket(rest.substr(0, end))));
+    // Prose such as "[1]: Smith" is no link.
+    if (!is_definition || link.find_first_of("/.#") != none) target(link);
+  }
+
+  void target(std::string_view link) {
+    std::string unescaped;
+    if (has_escapes(link)) link = unescaped = unescape(link);
+    while (!link.empty() && text::is_blank(link.front())) link.remove_prefix(1);
+    while (!link.empty() && text::is_blank(link.back())) link.remove_suffix(1);
+    const auto absolute = has_scheme(link) ? std::nullopt : page_.resolve(link);
+    if (!absolute && !has_scheme(link) && !link.starts_with("//")) return;
+    readings_.assign({absolute ? std::string_view(*absolute) : link});
+    sink_(readings_);
+  }
+
+  std::string_view text_;
+  Page page_;
+  const LinkSink& sink_;
+  std::vector<std::string_view> readings_;
+  std::vector<std::size_t> in_attributes_;  ///< Where quoted values start, in order.
+  std::size_t skip_until_ = 0;              ///< The end of the last unquoted value.
+};
+
+}  // namespace
+
+void find_links(std::string_view text, std::string_view page_url, const LinkSink& sink) {
+  Finder(text, page_url, sink).run();
+}
+
+}  // namespace coatcheck::url

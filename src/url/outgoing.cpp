@@ -1,0 +1,134 @@
+#include "url/outgoing.hpp"
+
+#include <algorithm>
+
+#include "url/syntax.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck::url {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+bool is_slash(char c) { return c == '/' || c == '\\'; }
+
+/// Whether the slash at `at` starts a URL that takes its scheme from the page that shows it.
+bool starts_with_slashes(std::string_view text, std::size_t at) {
+  if (at + 2 >= text.size() || !is_slash(text[at + 1]) || text::is_blank(text[at + 2])) return false;
+  if (at > 0 && (text::is_alphanumeric(text[at - 1]) || is_slash(text[at - 1]))) return false;
+  std::string_view before = text.substr(0, at);
+  before = before.substr(0, before.find_last_not_of(" \t\r\n<>\"'") + 1);
+  if (before.ends_with("](") || before.ends_with("]:")) return true;
+  if (ends_with_word(before, "href=") || ends_with_word(before, "src=")) return true;
+  // Elsewhere it may be a comment in code, so a dotted name must follow.
+  if (!text.substr(at).starts_with("//")) return false;
+  std::size_t end = at + 2;
+  while (end < text.size() && (text::is_alphanumeric(text[end]) || text::is_one_of(text[end], "-_@%"))) ++end;
+  return end > at + 2 && end + 1 < text.size() && text[end] == '.' && text::is_alphanumeric(text[end + 1]);
+}
+
+/// Where the URL starts that the character at `mark` gives away, if any.
+std::size_t url_start(std::string_view text, std::size_t mark) {
+  if (text[mark] == '.') return is_www(text, mark) ? mark - 3 : none;
+  if (is_slash(text[mark])) return starts_with_slashes(text, mark) ? mark : none;
+  if (text[mark] != ':') return none;
+  const std::string_view scheme = scheme_ending(text.substr(0, mark));
+  const std::string_view after = text.substr(mark + 1);
+  // Parsers need no slashes after these schemes.
+  const bool is_url =
+      after.starts_with("//") || text::is_listed(text::lower(scheme), "http https ftp ws wss mailto");
+  // A scheme that is only mentioned, as in "use https:// here", names no place.
+  const std::size_t first = after.find_first_not_of('/');
+  const bool names_place = first != none && !text::is_blank(after[first]) &&
+                           (first > 0 || !text::is_one_of(after[first], "\"'`,)"));
+  return is_url && names_place && !scheme.empty() ? mark - scheme.size() : none;
+}
+
+/// Whether `text` goes on, as in `[https://a](https://a)`, with a URL that is judged by itself.
+bool starts_link_target(std::string_view text) {
+  return text.starts_with("](https://") || text.starts_with("](http://");
+}
+
+/// The URL that starts at `start`.
+std::string_view read_url(std::string_view text, std::size_t start, Place place) {
+  const char quote = start > 0 && text::is_one_of(text[start - 1], "\"'`") ? text[start - 1] : ' ';
+  const std::string_view rest = text.substr(start);
+  // White space does not end an HTML attribute.
+  if (quote != ' ' && start > 1 && text[start - 2] == '=' && place == Place::prose) {
+    if (const std::size_t end = rest.find(quote); end != none) return rest.substr(0, end);
+  }
+  const auto ends_at = [&](std::size_t at) {
+    if (text::is_blank(rest[at]) || rest[at] == '<' || rest[at] == '>') return true;
+    if (rest[at] != quote) return starts_link_target(rest.substr(at));
+    // A shell joins what follows a closing quote to the same word.
+    return place == Place::prose || at + 1 == rest.size() ||
+           text::is_one_of(rest[at + 1], " \t\r\n;|&<>),]}");
+  };
+  std::size_t end = 0;
+  while (end < rest.size() && !ends_at(end)) ++end;
+  std::string_view url = rest.substr(0, end);
+  for (int marks = 0; marks < most_closing_marks; ++marks) url = less_closing_mark(url);
+  return url;
+}
+
+std::vector<std::string_view> plain_urls(std::string_view text, Place place) {
+  std::vector<std::string_view> urls;
+  for (std::size_t mark = 0, done = 0; mark < text.size(); ++mark) {
+    const std::size_t start = url_start(text, mark);
+    if (start == none) continue;
+    urls.push_back(read_url(text, std::max(start, done), place));
+    done = std::max(start, done) + urls.back().size();
+    mark = std::max(mark + 1, done) - 1;
+  }
+  return urls;
+}
+
+/// Adds each word of `gap` that a viewer would unescape into a URL.
+void add_escaped_urls(std::string_view gap, std::vector<std::string_view>& urls) {
+  for (std::size_t start = 0; start < gap.size();) {
+    const std::size_t end = std::min(gap.find_first_of(" \t\r\n", start), gap.size());
+    const std::string_view word = gap.substr(start, end - start);
+    if (word.find_first_of("&\\") != none) {
+      std::string shown = unescape(word);
+      std::erase_if(shown, text::is_blank);  // As URL parsers do.
+      const bool is_target =
+          gap.substr(0, gap.substr(0, start).find_last_not_of(" \t\r\n>") + 1).ends_with("]:");
+      if (!plain_urls((is_target ? "]:" : "") + shown, Place::prose).empty()) urls.push_back(word);
+    }
+    start = end + 1;
+  }
+}
+
+std::vector<std::string_view> all_urls(std::string_view text, Place place) {
+  std::vector<std::string_view> urls;
+  std::size_t done = 0;
+  for (const std::string_view url : plain_urls(text, place)) {
+    const auto start = static_cast<std::size_t>(url.data() - text.data());
+    add_escaped_urls(text.substr(done, start - done), urls);
+    urls.push_back(url);
+    done = start + url.size();
+  }
+  add_escaped_urls(text.substr(done), urls);
+  return urls;
+}
+
+}  // namespace
+
+bool is_locator(std::string_view key) {
+  const std::string name = text::lower(key);
+  if (name.ends_with("url") || name.ends_with("urls")) return name != "curl";
+  return text::is_listed(name, "uri uris link href") || name.ends_with("_uri") || key.ends_with("Uri");
+}
+
+std::vector<std::string_view> urls_in_prose(std::string_view text) { return all_urls(text, Place::prose); }
+
+std::vector<std::string> outgoing(std::string_view text, Place place) {
+  if (text.empty()) return {};
+  if (place == Place::locator) return {std::string(text)};
+  const std::vector<std::string_view> found = all_urls(text, place);
+  std::vector<std::string> urls(found.begin(), found.end());
+  if (place == Place::command) std::ranges::move(hosts_in_command(text), std::back_inserter(urls));
+  return urls;
+}
+
+}  // namespace coatcheck::url

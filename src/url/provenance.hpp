@@ -1,0 +1,77 @@
+#pragma once
+
+// Where a URL came from: docs/urls.md.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace coatcheck::url {
+
+enum class Class : std::uint8_t { copied, user_words, composed };
+
+/// "copied", "user-words" or "composed".
+[[nodiscard]] const char* name_of(Class);
+
+/// The last two labels of the host, which is all of a URL that a log may hold. Empty if it does not parse.
+[[nodiscard]] std::string host_tail(std::string_view url);
+
+/// The URLs that may be copied. Whoever gave a URL first, a source or the model, settles it for good.
+class Seen {
+ public:
+  struct Entry {
+    bool copyable = false;  ///< Otherwise the model wrote it first.
+    std::string form;       ///< As it was seen; empty if that is the key.
+  };
+  /// The key is the normal form, or the URL as written if it has none.
+  using Entries = std::unordered_map<std::string, Entry>;
+
+  Seen() = default;
+  explicit Seen(Entries saved) : entries_(std::move(saved)) {}
+
+  /// Takes in the links of `text`. Relative ones count only with `page_url`.
+  void add(std::string_view text, std::string_view page_url = {});
+  /// The model wrote `url`, or a text with URLs in it. Unless seen already, no later echo makes them copied.
+  void wrote(std::string_view url);
+  /// If `url` is copied, the form in which it goes out.
+  [[nodiscard]] std::optional<std::string> find(std::string_view url) const;
+
+  [[nodiscard]] const Entries& entries() const { return entries_; }
+
+ private:
+  Entries entries_;
+};
+
+/// The words that a URL may be made of in one turn.
+class UserWords {
+ public:
+  /// What the turn has spent on pieces under three characters.
+  struct Budget {
+    std::size_t spent = 0;
+    std::set<std::string> paid_for;  ///< URLs.
+  };
+
+  /// No words: admits nothing.
+  UserWords() = default;
+  explicit UserWords(std::string_view message) { add(message); }
+
+  void add(std::string_view message);
+  /// Whether `url` is of class `user_words`. Spends from the budget if so, once for each URL.
+  [[nodiscard]] bool admits(std::string_view url);
+
+  Budget budget;
+
+ private:
+  [[nodiscard]] bool has(std::string_view piece) const;
+  [[nodiscard]] std::optional<std::size_t> cost(std::string_view url) const;
+
+  std::unordered_set<std::string> pieces_;  ///< As written, and in lower case.
+  std::string unspaced_;                    ///< The pieces in scripts without spaces.
+};
+
+}  // namespace coatcheck::url

@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "url/links.hpp"
+#include "url/normal.hpp"
+#include "url/provenance.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck::url {
+namespace {
+
+/// One way to ask for a link, and what goes out then.
+struct Spelling {
+  std::string key;
+  std::string_view form;
+};
+
+std::string key_of(std::string_view url) {
+  auto normal = normalise(url);
+  return normal ? std::move(*normal) : std::string(url);
+}
+
+/// Adds `link` with and without its fragment, under its own scheme or else both of the web's.
+void add_spellings(std::string_view link, std::vector<Spelling>& spellings) {
+  const auto add = [&](std::string key) {
+    const std::size_t fragment = key.find('#');
+    if (fragment != std::string::npos)
+      spellings.push_back({key.substr(0, fragment), link.substr(0, link.find('#'))});
+    spellings.push_back({std::move(key), link});
+  };
+  if (has_scheme(link)) return add(key_of(link));
+  add(key_of(with_scheme(link, "https:")));
+  add(key_of(with_scheme(link, "http:")));
+}
+
+}  // namespace
+
+const char* name_of(Class kind) {
+  return kind == Class::copied ? "copied" : kind == Class::user_words ? "user-words" : "composed";
+}
+
+void Seen::add(std::string_view text, std::string_view page_url) {
+  std::vector<Spelling> spellings;
+  const auto is_echo = [this](const Spelling& spelling) {
+    const auto found = entries_.find(spelling.key);
+    return found != entries_.end() && !found->second.copyable;
+  };
+  find_links(text, page_url, [&](std::span<const std::string_view> readings) {
+    spellings.clear();
+    for (const std::string_view reading : readings) add_spellings(reading, spellings);
+    // An echo is dropped in every reading, or the model could copy its own URL plus a full stop.
+    if (std::ranges::any_of(spellings, is_echo)) return;
+    for (auto& [key, form] : spellings) {
+      const std::string_view differing = key == form ? std::string_view() : form;
+      entries_.try_emplace(std::move(key), Entry{true, std::string(differing)});
+    }
+  });
+}
+
+void Seen::wrote(std::string_view url) {
+  std::vector<Spelling> spellings;
+  const Page anywhere("about:blank");
+  const auto mark = [&](std::span<const std::string_view> readings) {
+    for (const std::string_view reading : readings) {
+      spellings.clear();
+      add_spellings(reading, spellings);
+      // A tool may echo what its parser made of the URL.
+      const auto parsed = anywhere.resolve(with_scheme(reading, "https:"));
+      if (parsed) add_spellings(*parsed, spellings);
+      for (Spelling& spelling : spellings) entries_.try_emplace(std::move(spelling.key));
+    }
+  };
+  find_links(url, {}, mark);
+  if (url.find_first_of(".:") != std::string_view::npos && std::ranges::none_of(url, text::is_blank))
+    mark({&url, 1});
+}
+
+std::optional<std::string> Seen::find(std::string_view url) const {
+  for (const std::string_view scheme : {"https:", "http:"}) {
+    const auto found = entries_.find(key_of(with_scheme(url, scheme)));
+    if (found == entries_.end() || !found->second.copyable) continue;
+    const std::string& form = found->second.form.empty() ? found->first : found->second.form;
+    // A link that was seen without a scheme keeps the call's, since most tools need one.
+    return has_scheme(url) ? with_scheme(form, found->first.substr(0, found->first.find(':') + 1)) : form;
+  }
+  return std::nullopt;
+}
+
+}  // namespace coatcheck::url
