@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -33,13 +34,15 @@ struct Options {
   Model planner;        ///< May be empty if every turn brings its plan.
   Model reader;         ///< Defaults to the planner.
   CardHandler on_card;  ///< Without one, a card ends the turn as `BLOCKED`.
-  /// Gets the `plan`, `step`, `failure` and `withdrawn` events of docs/conversations.md.
+  /// Gets the `start`, `plan`, `step`, `failure` and `withdrawn` events of docs/conversations.md.
   std::function<void(const JsonObject&)> on_event;
 
   std::vector<std::string> addresses;  ///< The user's own.
   std::string instructions;            ///< The app's words to the planner.
   std::string reader_instructions;
   std::string time_zone;  ///< An IANA name. Defaults to the machine's.
+  /// Gives the start of each turn, which is what plans see as now. Defaults to the system's clock.
+  std::function<std::chrono::system_clock::time_point()> clock;
   Limits limits;
 
   /// Keeps the conversation in this file, and goes on with the one that is there. The file is locked

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -17,7 +18,8 @@ namespace coatcheck {
 struct Step {
   std::uint64_t number = 0;
   Request request;  ///< `Done`, `AskModel`, `CallTool`, `AskContract` or `ShowCard`.
-  /// Stopped when the request is withdrawn by a note or a stop, or when its card is answered.
+  /// Stopped when the request is withdrawn by a note or a stop, or when its card is answered, before
+  /// that call returns.
   std::stop_token closed;
 };
 
@@ -32,9 +34,9 @@ struct Step {
 /// UTF-8, in any text or value that is passed in, become U+FFFD.
 class Driver {
  public:
-  /// Of the callbacks in `options`, only `on_event`, `save` and `on_audit` are called, from `next`. Of
-  /// `on_card` and each tool's `readers`, `audience` and `carries`, it only matters whether they are
-  /// set. Throws like `Conversation`.
+  /// Of the callbacks in `options`, `begin` calls `clock`, and `next` calls `on_event`, `save` and
+  /// `on_audit`. Of `on_card` and each tool's `readers`, `audience` and `carries`, it only matters
+  /// whether they are set. Throws like `Conversation`.
   explicit Driver(const Options& options);
   ~Driver();
   Driver(const Driver&) = delete;
@@ -48,7 +50,8 @@ class Driver {
   /// Blocks until there is a new step. While the last one is open, that means waiting for its reply,
   /// its answer, a note or a stop. Throws `Error` if no turn is running or another call is under way.
   /// If `on_event` throws, the turn is stopped and ended, and the exception takes the place of `Done`.
-  [[nodiscard]] Step next();
+  /// `tick` is called on this thread about every 50 ms until then. It may call `stop`, and must not throw.
+  [[nodiscard]] Step next(const std::function<void()>& tick = {});
   /// Returns false, and does nothing, unless `number` is the open step's.
   bool reply(std::uint64_t number, Reply reply);
 
