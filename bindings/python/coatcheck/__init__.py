@@ -1,0 +1,50 @@
+"""Lets a language-model agent work on untrusted text without being steered by it or leaking data.
+
+`Conversation` is the runtime, and `Guard` the check for an ordinary tool-calling agent. Ready models
+and MCP tools are in `coatcheck.clients`. The manual is docs/python.md.
+"""
+
+from ._conversation import Conversation
+from ._native import version as __version__
+from ._tools import Tool, tool
+from ._types import (
+    LATER,
+    Card,
+    CardHandler,
+    Contract,
+    Document,
+    Input,
+    Later,
+    Limits,
+    Message,
+    Model,
+    People,
+    Prompt,
+    Reason,
+    Result,
+    Status,
+)
+from ._values import Error
+
+__all__ = [
+    "LATER",
+    "Card",
+    "CardHandler",
+    "Contract",
+    "Conversation",
+    "Document",
+    "Error",
+    "Input",
+    "Later",
+    "Limits",
+    "Message",
+    "Model",
+    "People",
+    "Prompt",
+    "Reason",
+    "Result",
+    "Status",
+    "Tool",
+    "__version__",
+    "tool",
+]

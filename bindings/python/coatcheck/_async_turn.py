@@ -1,0 +1,80 @@
+"""Serves the steps of one turn on the caller's event loop."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from inspect import isawaitable
+
+from ._background import Job
+from ._native import Step
+from ._turn import Turn, text_of
+from ._types import Result
+
+
+class AsyncTurn:
+    """The driver blocks, so it gets a thread. All of the app's functions run on the loop."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._loop = asyncio.get_running_loop()
+        self._context = contextvars.copy_context()
+        # Not the loop's shared pool: turns whose cards wait would use it up.
+        self._thread = ThreadPoolExecutor(1, "coatcheck")
+        self._event: Future[None] | None = None
+
+    async def run(self, begin: Callable[[], None]) -> Result:
+        try:
+            begin()
+            while (step := await self._next()).kind != "done":
+                if not step.closed:
+                    await self._serve(step)
+            return Result(*step.arguments)
+        except BaseException as error:
+            ended = self._abandon()
+            # The conversation must be ready for another turn by the time the caller sees the error.
+            while not ended.done() and not isinstance(error, GeneratorExit):
+                with suppress(asyncio.CancelledError):
+                    await asyncio.shield(asyncio.wrap_future(ended))
+            raise
+        finally:
+            self._thread.shutdown(wait=False)
+
+    def _next(self) -> asyncio.Future[Step]:
+        return self._loop.run_in_executor(self._thread, self._turn.driver.next, self._listen)
+
+    async def _serve(self, step: Step) -> None:
+        try:
+            outcome = self._turn.start(step)
+            if isinstance(outcome, Job):
+                outcome = outcome.wait_async()
+            if isawaitable(outcome):
+                outcome = await self._turn.race(step, outcome)
+            self._turn.deliver(step, outcome)
+        except Exception as error:
+            self._turn.fail(step, error)
+
+    def _abandon(self) -> Future[None]:
+        self._turn.abandoned = True
+        self._turn.driver.stop()
+        if self._event is not None:
+            self._event.cancel()
+        return self._thread.submit(self._turn.driver.abandon, self._listen)
+
+    def _listen(self, kind: str, data: object) -> str | None:
+        """Runs on the driver's thread."""
+
+        async def tell() -> None:
+            if isawaitable(outcome := self._turn.tell(kind, data)):
+                await outcome
+
+        try:
+            told = self._context.run(asyncio.run_coroutine_threadsafe, tell(), self._loop)
+            self._event = told if kind == "event" else None
+            told.result()
+        except Exception as error:
+            if kind == "event":
+                raise
+            return text_of(error)
+        return None
