@@ -1,0 +1,1 @@
+coatcheck_layer(kernel USES base url)

@@ -1,0 +1,171 @@
+#include "kernel/card.hpp"
+
+#include <algorithm>
+
+#include "kernel/display.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// Keeps the first of each.
+Names distinct(Names names) {
+  std::unordered_set<std::string> seen;
+  std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
+  return names;
+}
+
+/// "a, b and c". The card's `reasons` and `arguments` have what a long list leaves out.
+std::string listed(const Names& names, const std::string& quote = "") {
+  constexpr std::size_t most = 8;
+  std::string out;
+  const std::size_t shown = std::min(names.size(), most);
+  for (std::size_t i = 0; i < shown; ++i) {
+    if (i > 0) out += i + 1 == names.size() ? " and " : ", ";
+    out.append(quote).append(names[i]).append(quote);
+  }
+  if (shown < names.size()) out += " and " + std::to_string(names.size() - shown) + " more";
+  return out;
+}
+
+std::string documents(const std::vector<OriginPtr>& origins) { return listed(names_of(origins), "\""); }
+
+Names safe_names(Names names) {
+  std::ranges::transform(names, names.begin(), safe_name);
+  return distinct(std::move(names));
+}
+
+/// Leaves out the origins that are no document, unless there is no other.
+std::vector<OriginPtr> telling(const std::vector<OriginPtr>& origins) {
+  std::vector<OriginPtr> kept = origins;
+  std::erase_if(kept,
+                [](const OriginPtr& origin) { return origin->is_reader || origin->name == "typed-by-user"; });
+  return kept.empty() ? origins : kept;
+}
+
+/// One finding for each reason and argument.
+std::vector<Finding> merged(const std::vector<Finding>& findings) {
+  std::map<std::pair<Why, std::string>, Finding> all;
+  for (const Finding& finding : findings) {
+    Finding& into = all.try_emplace({finding.why, finding.argument}, Finding{finding.why, finding.argument})
+                        .first->second;
+    into.origins.insert(into.origins.end(), finding.origins.begin(), finding.origins.end());
+    into.subjects.insert(into.subjects.end(), finding.subjects.begin(), finding.subjects.end());
+  }
+  std::vector<Finding> out;
+  for (auto& [key, finding] : all) {
+    std::ranges::sort(finding.origins, {}, [](const OriginPtr& origin) { return origin->number; });
+    finding.origins.erase(std::unique(finding.origins.begin(), finding.origins.end()), finding.origins.end());
+    out.push_back(std::move(finding));
+  }
+  return out;
+}
+
+std::string explain(const Finding& finding) {
+  const std::string from = documents(telling(finding.origins));
+  const std::string subjects = listed(safe_names(finding.subjects));
+  const std::string part = finding.argument.empty() ? "The call" : "`" + safe_name(finding.argument) + "`";
+  switch (finding.why) {
+    case Why::untrusted_recipient:
+      if (!from.empty()) return part + " comes from untrusted text in " + from + ".";
+      return subjects + " is not one address that you wrote or that a trusted tool gave.";
+    case Why::hidden_document:
+      return part + " depends on " + from + ", which " + (subjects.empty() ? "outsiders" : subjects) +
+             " may not see.";
+    case Why::picked_by_untrusted:
+      return "You did not name what goes in " + part + ": it was picked by " + from + ".";
+    case Why::reader_text:
+      return part + " holds text that a model wrote from untrusted content.";
+    case Why::untrusted_argument:
+      return part + " comes from untrusted text in " + from + ".";
+    case Why::decided_by_untrusted:
+      return "Untrusted text in " + from + " had a say in whether this call is made.";
+    case Why::composed_url:
+      return part + " holds a link that was put together, not copied, and may carry data: " + subjects;
+    case Why::undeclared_tool:
+      return "This tool has no contract, so nothing says what it does.";
+    case Why::always_ask:
+      return "This tool always asks first.";
+    case Why::maybe_done:
+      return "This may have been done already, before a failure or a restart.";
+  }
+  return {};
+}
+
+std::string question(const Call& call, const Decision& decision) {
+  OriginSet passed;
+  for (std::size_t i = 0; i < call.arguments.count(); ++i) {
+    if (std::ranges::count(call.contract.recipients, call.arguments.key(i)) > 0) continue;
+    passed = passed | call.arguments.part(i).whole_label().content;
+  }
+  std::vector<OriginPtr> origins = passed.with(OriginSet::any);
+  std::erase_if(origins,
+                [](const OriginPtr& origin) { return origin->is_reader || origin->name == "typed-by-user"; });
+
+  Names people = safe_names({decision.viewers.names.begin(), decision.viewers.names.end()});
+  if (decision.viewers.anyone) people.emplace_back("the outside world");
+  const std::string opening = "Let " + safe_name(call.tool);
+  if (people.empty())
+    return opening + " go ahead" + (origins.empty() ? "" : " with data from " + documents(origins)) + "?";
+  return opening + " pass " + (origins.empty() ? "this" : "data from " + documents(origins)) + " to " +
+         listed(people) + "?";
+}
+
+std::string describe(const std::string& name, const Json& value, const Label& label) {
+  const std::vector<OriginPtr> content = label.content.with(OriginSet::any);
+  std::unordered_set<std::uint64_t> in_content;
+  for (const OriginPtr& origin : content) in_content.insert(origin->document);
+  std::vector<OriginPtr> choosers = label.choosers.with(OriginSet::untrusted);
+  std::erase_if(choosers, [&](const OriginPtr& origin) { return in_content.contains(origin->document); });
+
+  std::string out = "\n" + safe_name(name) + " (from " + documents(telling(content));
+  if (!choosers.empty()) out += "; picked by " + documents(telling(choosers));
+  // Every line of a value stands behind a bar, so that none can pass for the card's own.
+  out += "):\n  | ";
+  for (const char c : unpadded(display(value)))
+    out += c == '\n' ? std::string_view("\n  | ") : std::string_view(&c, 1);
+  return out;
+}
+
+}  // namespace
+
+Names names_of(const std::vector<OriginPtr>& origins) {
+  Names names;
+  for (const OriginPtr& origin : origins) names.push_back(origin->name);
+  return safe_names(std::move(names));
+}
+
+Card make_card(const Call& call, const Decision& decision) {
+  Card card{.tool = call.tool, .arguments = call.json, .text = question(call, decision) + "\n"};
+  for (const Finding& finding : merged(decision.findings)) {
+    card.reasons.push_back({name_of(finding.why), finding.argument, names_of(finding.origins)});
+    card.text += "- " + explain(finding) + "\n";
+  }
+  for (const auto& [name, value] : call.json.as_object()) {
+    card.text += describe(name, value, call.arguments.member(name)->whole_label());
+  }
+  return card;
+}
+
+JsonObject audit_line(const std::string& tool, const char* verdict, const std::vector<Finding>& findings) {
+  JsonArray reasons;
+  std::set<std::string> hosts;
+  // An argument's name is left out: a computed one is stored text.
+  for (const Finding& finding : merged(findings)) {
+    JsonArray origins;
+    for (const OriginPtr& origin : finding.origins) {
+      origins.push_back(JsonObject{{"template", origin->pattern}, {"number", origin->document}});
+    }
+    reasons.push_back(JsonObject{{"code", name_of(finding.why)}, {"origins", std::move(origins)}});
+    if (finding.why != Why::composed_url) continue;
+    for (const std::string& url : finding.subjects) hosts.insert(url::host_tail(url));
+  }
+  JsonObject line{
+      {"event", "decision"}, {"tool", tool}, {"verdict", verdict}, {"reasons", std::move(reasons)}};
+  if (!hosts.empty()) line["hosts"] = JsonArray(hosts.begin(), hosts.end());
+  return line;
+}
+
+}  // namespace coatcheck

@@ -1,0 +1,85 @@
+#include "kernel/label.hpp"
+
+#include <bit>
+
+namespace coatcheck {
+
+struct OriginSet::Branch {
+  std::uint64_t number;  ///< Of some origin below. All of them agree with it above `bit`.
+  std::uint64_t bit;     ///< The bit that parts `low` from `high`; 0 in a leaf.
+  unsigned traits;       ///< Those of any origin below.
+  Tree low;
+  Tree high;
+  OriginPtr origin;  ///< Only in a leaf.
+};
+
+OriginSet::OriginSet(OriginPtr origin) {
+  unsigned traits = any;
+  if (!origin->trusted) traits |= untrusted;
+  if (!origin->trusted && origin->is_reader) traits |= reader_text;
+  if (!origin->readers.anyone) traits |= restricted;
+  const std::uint64_t number = origin->number;
+  root_ = std::make_shared<Branch>(Branch{number, 0, traits, nullptr, nullptr, std::move(origin)});
+}
+
+// Gives `b` itself whenever it holds all of `a`, which `within` relies on.
+OriginSet::Tree OriginSet::unite(const Tree& a, const Tree& b) {
+  if (!a || a == b) return b;
+  if (!b) return a;
+  const auto fork = [&](std::uint64_t bit, const Tree& low, const Tree& high) -> Tree {
+    if (low == b->low && high == b->high) return b;
+    if (low == a->low && high == a->high) return a;
+    return std::make_shared<Branch>(Branch{low->number, bit, low->traits | high->traits, low, high, nullptr});
+  };
+  const std::uint64_t differs = std::bit_floor(a->number ^ b->number);
+  if (differs > a->bit && differs > b->bit) {
+    return (a->number & differs) != 0 ? fork(differs, b, a) : fork(differs, a, b);
+  }
+  if (a->bit > b->bit) {
+    if ((b->number & a->bit) != 0) return fork(a->bit, a->low, unite(a->high, b));
+    return fork(a->bit, unite(a->low, b), a->high);
+  }
+  if (b->bit > a->bit) {
+    if ((a->number & b->bit) != 0) return fork(b->bit, b->low, unite(a, b->high));
+    return fork(b->bit, unite(a, b->low), b->high);
+  }
+  return a->bit == 0 ? b : fork(a->bit, unite(a->low, b->low), unite(a->high, b->high));
+}
+
+OriginSet OriginSet::operator|(const OriginSet& other) const {
+  OriginSet both;
+  both.root_ = unite(root_, other.root_);
+  return both;
+}
+
+bool OriginSet::has(Trait trait) const { return root_ && (root_->traits & trait) != 0; }
+
+std::vector<OriginPtr> OriginSet::with(Trait trait) const {
+  std::vector<OriginPtr> found;
+  const auto visit = [&](const auto& self, const Tree& tree) -> void {
+    if (!tree || (tree->traits & trait) == 0) return;
+    if (tree->origin) found.push_back(tree->origin);
+    self(self, tree->low);
+    self(self, tree->high);
+  };
+  visit(visit, root_);
+  return found;
+}
+
+Origins::Origins() {
+  const char* name = "typed-by-user";
+  plan_.content =
+      OriginSet(make({.name = name, .pattern = name, .trusted = true, .readers = {.anyone = true}}));
+}
+
+std::shared_ptr<Origin> Origins::make(Origin origin) {
+  origin.number = ++made_;
+  if (origin.document == 0) origin.document = origin.number;
+  return std::make_shared<Origin>(std::move(origin));
+}
+
+OriginSet Origins::make_private(const std::string& name) {
+  return OriginSet(make({.name = name, .pattern = name}));
+}
+
+}  // namespace coatcheck

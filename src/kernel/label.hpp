@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "kernel/people.hpp"
+
+namespace coatcheck {
+
+/// One source of data: a result, an item of one, an error, an input, or the reader.
+struct Origin {
+  std::string name;     ///< For the user's eyes only: it may hold untrusted or hidden text.
+  std::string pattern;  ///< The name's template, for the audit log.
+  bool trusted = false;
+  People readers;
+  bool is_reader = false;                     ///< The reader model wrote this.
+  std::unordered_set<std::string> addresses;  ///< The whole strings in it that are trusted, in lower case.
+  std::uint64_t number = 0;                   ///< Unique in the conversation.
+  std::uint64_t document = 0;                 ///< `number`, or for a trusted twin that of its original.
+};
+
+using OriginPtr = std::shared_ptr<const Origin>;
+
+/// An immutable set. Sets share structure (a Patricia tree over the origins' numbers), so a loop that
+/// adds one origin at a time costs log n for each step.
+class OriginSet {
+ public:
+  enum Trait : std::uint8_t {
+    any = 1,
+    untrusted = 2,
+    restricted = 4,   ///< Not for anyone to read.
+    reader_text = 8,  ///< Written by the reader from untrusted content.
+  };
+
+  OriginSet() = default;
+  explicit OriginSet(OriginPtr origin);
+
+  [[nodiscard]] OriginSet operator|(const OriginSet& other) const;
+  [[nodiscard]] bool within(const OriginSet& other) const { return (*this | other).root_ == other.root_; }
+  [[nodiscard]] bool has(Trait trait) const;
+  /// Oldest first.
+  [[nodiscard]] std::vector<OriginPtr> with(Trait trait) const;
+
+ private:
+  struct Branch;
+  using Tree = std::shared_ptr<const Branch>;
+  static Tree unite(const Tree& a, const Tree& b);
+  Tree root_;
+};
+
+struct Label {
+  OriginSet content;   ///< Whose data is in the value.
+  OriginSet choosers;  ///< Whose data decided which value it is.
+
+  [[nodiscard]] Label operator|(const Label& other) const {
+    return {content | other.content, choosers | other.choosers};
+  }
+  [[nodiscard]] OriginSet origins() const { return content | choosers; }
+  [[nodiscard]] bool trusted() const {
+    return !content.has(OriginSet::untrusted) && !choosers.has(OriginSet::untrusted);
+  }
+};
+
+/// Numbers the origins of one conversation.
+class Origins {
+ public:
+  Origins();
+
+  /// Its trust and readers must not change once it is in a set.
+  [[nodiscard]] std::shared_ptr<Origin> make(Origin origin);
+  /// A new origin that is untrusted and the user's alone.
+  [[nodiscard]] OriginSet make_private(const std::string& name);
+  /// The label of the plan's own literals.
+  [[nodiscard]] const Label& plan() const { return plan_; }
+
+ private:
+  std::uint64_t made_ = 0;
+  Label plan_;
+};
+
+}  // namespace coatcheck

@@ -1,0 +1,99 @@
+#include "kernel/ledger.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "base/digest.hpp"
+#include "kernel/pointer.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck {
+namespace {
+
+/// Spells `json` so that only equal values, whatever the order of their members, come out the same.
+void spell(const Json& json, std::string& out) {
+  const auto add_string = [&](std::string_view text) {
+    out.append('"' + std::to_string(text.size()) + ':').append(text);
+  };
+  if (json.is_string()) {
+    add_string(json.get_string());
+  } else if (json.is_array()) {
+    out += '[';
+    for (const Json& item : json.get_array()) spell(item, out);
+    out += ']';
+  } else if (json.is_object()) {
+    std::vector<std::pair<std::string_view, const Json*>> members;
+    for (const auto& member : json.get_object()) members.emplace_back(member.key(), &member.value());
+    std::ranges::sort(members);
+    out += '{';
+    for (const auto& [key, value] : members) {
+      add_string(key);
+      spell(*value, out);
+    }
+    out += '}';
+  } else {
+    out += to_text(json) + ',';
+  }
+}
+
+void collect_recipients(const Json& json, std::set<std::string>& all) {
+  if (json.is_array()) {
+    for (const Json& item : json.get_array()) collect_recipients(item, all);
+  } else if (!json.is_null() && json != "") {
+    all.insert(text::lower(as_name(json).value_or(to_text(json))));
+  }
+}
+
+}  // namespace
+
+void Ledger::begin_run(bool after_trouble) {
+  after_trouble_ = after_trouble;
+  unmatched_.resize(entries_.size());
+  std::iota(unmatched_.begin(), unmatched_.end(), 0);
+  // Of two entries for the same call, the finished one is matched first.
+  std::ranges::stable_partition(unmatched_, [&](std::size_t place) { return entries_[place].finished; });
+}
+
+Ledger::Match Ledger::match(const Call& call) {
+  const auto digest_of = [&](const Json& json) {
+    std::string spelled;
+    spell(json, spelled);
+    return digest(key_, spelled);
+  };
+  std::set<std::string> recipients;
+  for (const std::string& name : call.contract.recipients) {
+    if (const Json* given = call.json.as_object().if_contains(name)) collect_recipients(*given, recipients);
+  }
+  Match match{{call.tool, digest_of(call.json), digest_of(JsonArray(recipients.begin(), recipients.end()))}};
+
+  for (auto place = unmatched_.begin(); place != unmatched_.end(); ++place) {
+    const Entry& earlier = entries_[*place];
+    if (earlier.tool != call.tool) continue;
+    if (earlier.call == match.entry.call) {
+      match.same = *place;
+      match.finished = earlier.finished;
+      match.maybe_done = !earlier.finished;
+      unmatched_.erase(place);
+      break;
+    }
+    match.maybe_done |= after_trouble_ && earlier.recipients == match.entry.recipients;
+  }
+  return match;
+}
+
+Value Ledger::recall(const Match& match, const Call& call) const {
+  return entries_[*match.same].result.under({.choosers = call.arguments.whole_label().origins()});
+}
+
+std::size_t Ledger::start(const Match& match) {
+  if (match.same) return *match.same;
+  entries_.push_back(match.entry);
+  return entries_.size() - 1;
+}
+
+void Ledger::retract(const Match& match) {
+  if (!match.same) entries_.pop_back();
+}
+
+}  // namespace coatcheck

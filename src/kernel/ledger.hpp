@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/results.hpp"
+
+namespace coatcheck {
+
+/// The effects of one turn, so that a retry, a note or a resume repeats none.
+class Ledger {
+ public:
+  /// An effect that was allowed or approved, and so may have started.
+  struct Entry {
+    std::string tool;
+    std::string call;        ///< A keyed digest of the arguments.
+    std::string recipients;  ///< A keyed digest of the recipients.
+    bool finished = false;
+    Value result = Value::gone();  ///< Never saved.
+  };
+
+  struct Match {
+    Entry entry;                      ///< For this call.
+    std::optional<std::size_t> same;  ///< The earlier entry with the same arguments.
+    bool finished = false;            ///< That one finished, so the call is skipped.
+    bool maybe_done = false;
+  };
+
+  Ledger(std::string key, std::vector<Entry> entries) : key_(std::move(key)), entries_(std::move(entries)) {}
+
+  /// Starts a run of a plan: every entry so far is there to be matched, once. `after_trouble` says
+  /// that the turn has had a failure or a resume, so a reworded call may be a repeat.
+  void begin_run(bool after_trouble);
+  [[nodiscard]] Match match(const Call& call);
+  /// The result of a finished call, labelled by the call that repeats it too.
+  [[nodiscard]] Value recall(const Match& match, const Call& call) const;
+
+  /// Returns the entry's place. The call may start once the entry is saved.
+  std::size_t start(const Match& match);
+  /// Takes back the last `start`, for a call that is certain never to have left.
+  void retract(const Match& match);
+  void finish(std::size_t place) { entries_[place].finished = true; }
+  void keep_result(std::size_t place, Value result) { entries_[place].result = std::move(result); }
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  std::string key_;
+  std::vector<Entry> entries_;
+  std::vector<std::size_t> unmatched_;
+  bool after_trouble_ = false;
+};
+
+}  // namespace coatcheck

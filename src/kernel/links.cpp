@@ -1,0 +1,127 @@
+#include "kernel/links.hpp"
+
+#include <algorithm>
+
+namespace coatcheck {
+namespace {
+
+constexpr std::size_t excused_per_turn = 3;
+
+void search(url::Seen& seen, const Value& value, std::string_view page) {
+  if (value.json().is_string()) seen.add(value.json().get_string(), page);
+  for (std::size_t i = 0; i < value.count(); ++i) {
+    if (value.type() == Value::Type::object) seen.add(value.key(i));
+    search(seen, value.bare_part(i), page);
+  }
+}
+
+/// The URL that a result's relative links are relative to.
+std::string page_of(const Value& arguments) {
+  std::string page;
+  for_each_text(arguments, nullptr, false, [&](const Text& text) {
+    if (text.in_locator && page.empty()) page = text.text;
+  });
+  return page;
+}
+
+}  // namespace
+
+void for_each_text(const Value& value, Json* out, bool in_locator,
+                   const std::function<void(const Text&)>& visit) {
+  const Value plain = value.plain();
+  if (plain.json().is_string()) visit({plain.json().get_string(), plain, in_locator, out});
+  if (plain.json().is_number() && in_locator) visit({to_text(plain.to_json()), plain, true, nullptr});
+  for (std::size_t i = 0; i < plain.count(); ++i) {
+    if (plain.type() == Value::Type::array) {
+      for_each_text(plain.part(i), out != nullptr ? &out->at(i) : nullptr, in_locator, visit);
+      continue;
+    }
+    const std::string& key = plain.key(i);
+    visit({key, plain, false, nullptr});
+    Json* member = out != nullptr ? out->as_object().if_contains(key) : nullptr;
+    for_each_text(plain.part(i), member, in_locator || url::is_locator(key), visit);
+  }
+}
+
+void Links::add_instructions(std::string_view text) {
+  seen_.add(text);
+  by_user_.add(text);
+}
+
+void Links::add_words(std::string_view words) {
+  add_instructions(words);
+  words_.add(words);
+}
+
+void Links::add(Source source) { sources_.push_back(std::move(source)); }
+
+std::vector<Links::Source> Links::sources_of(const OriginSet& origins) const {
+  std::unordered_set<std::uint64_t> wanted;
+  for (const OriginPtr& origin : origins.with(OriginSet::any)) wanted.insert(origin->document);
+  std::vector<Source> kept;
+  for (const Source& source : sources_) {
+    if (!source.documents.empty() && wanted.contains(source.documents.back().origin->document)) {
+      kept.push_back(source);
+    }
+  }
+  return kept;
+}
+
+// In order, so that a URL which a call carried is known as the model's before any result echoes it.
+void Links::catch_up() {
+  for (; searched_ < sources_.size(); ++searched_) {
+    const Source& source = sources_[searched_];
+    for_each_text(source.arguments, nullptr, false, [&](const Text& text) {
+      const auto place = text.in_locator ? url::Place::locator : url::Place::command;
+      for (const std::string& url : url::outgoing(text.text, place)) seen_.wrote(url);
+    });
+    if (source.documents.empty()) continue;
+    search(seen_, source.documents.back().value, page_of(source.arguments));
+    for (const Document& document : source.documents)
+      held_[document.origin->document] = {&source, &document, {}};
+  }
+}
+
+url::Class Links::classify(std::string_view url) {
+  catch_up();
+  if (seen_.find(url)) return url::Class::copied;
+  return words_.admits(url) ? url::Class::user_words : url::Class::composed;
+}
+
+std::optional<std::string> Links::find_in(const Origin& origin, std::string_view url) {
+  const auto found = held_.find(origin.document);
+  if (found == held_.end()) return std::nullopt;
+  Held& held = found->second;
+  // A list's links are its items', and an item that is not in the label must not be asked.
+  if (held.source->documents.size() > 1 && held.document->list == 0) return std::nullopt;
+  if (!held.links) search(held.links.emplace(), held.document->value, page_of(held.source->arguments));
+  return held.links->find(url);
+}
+
+std::optional<std::string> Links::as_seen(std::string_view url, const OriginSet& origins) {
+  catch_up();
+  if (!seen_.find(url)) return std::nullopt;
+  if (std::optional<std::string> form = by_user_.find(url)) return form;
+  for (const OriginPtr& origin : origins.with(OriginSet::any)) {
+    if (std::optional<std::string> form = find_in(*origin, url)) return form;
+  }
+  return std::nullopt;
+}
+
+std::set<std::uint64_t> Links::excuse(std::string_view url, const OriginSet& origins) {
+  std::set<std::uint64_t> documents;
+  const std::optional<std::string> link = as_seen(url, origins);
+  if (!link || (!excused_.contains(*link) && excused_.size() >= excused_per_turn)) return documents;
+  for (const OriginPtr& origin : origins.with(OriginSet::any)) {
+    if (!find_in(*origin, url)) continue;
+    const Document& document = *held_.at(origin->document).document;
+    // A public item may still sit in a private list.
+    if (!document.lends_links || (origin->readers.anyone && document.list == 0)) continue;
+    if (excused_by_name_.try_emplace(origin->name, *link).first->second != *link) continue;
+    excused_.insert(*link);
+    documents.insert({origin->document, document.list});
+  }
+  return documents;
+}
+
+}  // namespace coatcheck

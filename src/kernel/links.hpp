@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "kernel/results.hpp"
+#include "url/outgoing.hpp"
+#include "url/provenance.hpp"
+
+namespace coatcheck {
+
+/// Where the URLs of one turn came from. Results are searched only once a URL needs a class.
+class Links {
+ public:
+  /// A call and what came back, or an input.
+  struct Source {
+    Value arguments;
+    std::vector<Document> documents;  ///< Empty where the result is no source of copies.
+  };
+
+  void add_instructions(std::string_view text);
+  /// Words of an earlier turn give copies; only those of this turn also give user-words URLs.
+  void add_earlier_words(std::string_view words) { add_instructions(words); }
+  void add_words(std::string_view words);
+  void add(Source source);
+  /// The sources that have a part in `origins`: what a later turn needs to use this turn's answer.
+  [[nodiscard]] std::vector<Source> sources_of(const OriginSet& origins) const;
+
+  [[nodiscard]] url::Class classify(std::string_view url);
+
+  /// If `url` is copied, the form in which the user or one of `origins` has it. Other documents are
+  /// not asked, since their spelling would then leave without their label.
+  [[nodiscard]] std::optional<std::string> as_seen(std::string_view url, const OriginSet& origins);
+
+  /// The link exception: the `document` numbers among `origins` that do not hide the copied `url`.
+  /// Each uses up its one link.
+  [[nodiscard]] std::set<std::uint64_t> excuse(std::string_view url, const OriginSet& origins);
+
+ private:
+  struct Held {
+    const Source* source;
+    const Document* document;
+    std::optional<url::Seen> links;
+  };
+
+  std::optional<std::string> find_in(const Origin& origin, std::string_view url);
+  void catch_up();
+
+  std::deque<Source> sources_;
+  std::size_t searched_ = 0;
+  std::unordered_map<std::uint64_t, Held> held_;
+  url::Seen seen_;
+  url::Seen by_user_;
+  url::UserWords words_;
+  std::map<std::string, std::string> excused_by_name_;
+  std::set<std::string> excused_;
+};
+
+/// One piece of text in a call's arguments: a string, a number or a key.
+struct Text {
+  std::string_view text;
+  const Value& holder;  ///< The scalar, or for a key its object. Its `label()` is the text's.
+  bool in_locator;
+  Json* out;  ///< Where a string is in the outgoing JSON, if that was given.
+};
+
+/// Visits all the text in `value`, whose JSON form `out` is, or null.
+void for_each_text(const Value& value, Json* out, bool in_locator,
+                   const std::function<void(const Text&)>& visit);
+
+}  // namespace coatcheck

@@ -1,0 +1,55 @@
+#include "kernel/planner_view.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace coatcheck {
+namespace {
+
+constexpr std::array op_names{"put",     "build", "get",   "compute", "run",   "extract",    "inputs",
+                              "answers", "test",  "count", "return",  "throw", "unsupported"};
+
+Advice describe(const Step& step) {
+  Advice text = Advice("#") + step.ticket + " = " + Advice::vouched(name_of(step.op));
+  if (!step.tool.text().empty()) text = text + " " + step.tool;
+  for (const std::size_t input : step.inputs) text = text + " #" + input;
+  return text + " at line " + step.line + ", column " + step.column + ": " +
+         Advice::vouched(name_of(step.status));
+}
+
+}  // namespace
+
+const char* name_of(Op op) { return op_names.at(static_cast<std::size_t>(op)); }
+
+Op op_named(std::string_view name) {
+  const auto found = std::ranges::find(op_names, name);
+  if (found == op_names.end()) throw Error("no such operation");
+  return static_cast<Op>(found - op_names.begin());
+}
+
+void PlannerView::add(Step step) {
+  constexpr std::size_t kept = 40;
+  if (step.op != Op::run && step.op != Op::extract) return;
+  steps_.push_back(std::move(step));
+  if (steps_.size() <= kept) return;
+  steps_.pop_front();
+  ++left_out_;
+}
+
+void PlannerView::fail(const Fault& fault, const Step* at) {
+  failure_ = Advice("The plan failed with ") + Advice::vouched(name_of(fault.status)) + ". " + fault.advice;
+  if (at == nullptr) return;
+  steps_.push_back(*at);
+  steps_.back().status = fault.status;
+}
+
+Advice PlannerView::report() const {
+  Advice text = failure_.text().empty() ? Advice("The user interrupted the plan.") : failure_;
+  if (steps_.empty()) return text + "\nIt called no tool.";
+  text = text + "\nWhat ran:";
+  if (left_out_ > 0) text = text + "\n(" + left_out_ + " earlier calls)";
+  for (const Step& step : steps_) text = text + "\n" + describe(step);
+  return text;
+}
+
+}  // namespace coatcheck

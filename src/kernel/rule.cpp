@@ -1,0 +1,220 @@
+#include "kernel/rule.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kernel/pointer.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck {
+namespace {
+
+using Excused = std::set<std::uint64_t>;  // `document` numbers.
+
+bool lists(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+class Judge {
+ public:
+  Judge(Call& call, const Circumstances& facts) : call_(call), contract_(call.contract), facts_(facts) {}
+
+  Decision run() {
+    if (contract_.block) return {};
+    const Value& arguments = call_.arguments;
+    const Kind kind = contract_.kind;
+    find_viewers();
+
+    for (std::size_t i = 0; i < arguments.count(); ++i) check_argument(arguments.key(i), arguments.part(i));
+    const OriginSet shape = arguments.label().origins();
+    if (kind == Kind::send || kind == Kind::write || kind == Kind::run) {
+      report(Why::untrusted_argument, "", shape, OriginSet::untrusted);
+    }
+    check_hidden("", shape | facts_.carried, viewers_);
+    check_hidden("", facts_.context, has_locator_ && stays_in() ? everyone_ : viewers_);
+    if (contract_.is_effect()) report(Why::decided_by_untrusted, "", facts_.context, OriginSet::untrusted);
+    if (kind == Kind::undeclared) findings_.push_back({Why::undeclared_tool});
+    if (contract_.ask) findings_.push_back({Why::always_ask});
+    if (facts_.maybe_done) findings_.push_back({Why::maybe_done});
+
+    if (has_locator_ && stays_in()) viewers_.anyone = true;
+    const auto verdict = findings_.empty() ? Decision::Verdict::allow : Decision::Verdict::ask;
+    return {verdict, std::move(findings_), std::move(viewers_)};
+  }
+
+ private:
+  /// Only the user sees the call, apart from its locators.
+  [[nodiscard]] bool stays_in() const {
+    return contract_.kind == Kind::read || contract_.kind == Kind::write;
+  }
+
+  void find_viewers() {
+    if (contract_.kind != Kind::send) {
+      viewers_.anyone = !stays_in();
+      return;
+    }
+    if (facts_.audience) viewers_ = *facts_.audience;
+    for (const std::string& entry : contract_.audience) {
+      const Filled group = fill(entry, call_.json, nullptr);
+      viewers_.anyone |= entry == "anyone" || !group.complete;
+      if (entry != "user" && entry != "anyone") viewers_.add(group.text);
+    }
+    std::size_t recipients = 0;
+    for (const std::string& name : contract_.recipients) {
+      if (const std::optional<Value> value = call_.arguments.member(name))
+        recipients += add_recipients(name, *value);
+    }
+    viewers_.anyone |= recipients == 0 && contract_.audience.empty() && !facts_.audience;
+  }
+
+  // Even an empty or absent recipient must be trusted, or untrusted text could take one away.
+  std::size_t add_recipients(const std::string& argument, const Value& given) {
+    const Value value = given.plain();
+    if (value.type() == Value::Type::array || value.nullish() || value.json() == "") {
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < value.count(); ++i) count += add_recipients(argument, value.part(i));
+      report(Why::untrusted_recipient, argument, value.label().origins(), OriginSet::untrusted);
+      return count;
+    }
+    const Label label = value.whole_label();
+    const Json json = value.to_json();
+    const std::string spelled = as_name(json).value_or(to_text(json));
+    const bool is_address = as_name(json) && is_one_address(spelled);
+    bool known = false;
+    if (is_address) {
+      viewers_.add(spelled);
+    } else {
+      viewers_.anyone = true;
+    }
+    if (is_address && label.trusted()) {
+      const std::string address = text::lower(spelled);
+      known = facts_.user.owns(address) || facts_.user.wrote(address);
+      for (const OriginPtr& origin : label.origins().with(OriginSet::any)) {
+        if (!origin->addresses.contains(address)) continue;
+        known = true;
+        holders_[argument].insert(origin->document);
+      }
+    }
+    if (!known) {
+      findings_.push_back(
+          {Why::untrusted_recipient, argument, label.origins().with(OriginSet::untrusted), {spelled}});
+    }
+    return 1;
+  }
+
+  void check_argument(const std::string& name, const Value& value) {
+    const Label label = value.whole_label();
+    const Kind kind = contract_.kind;
+    if (lists(contract_.content, name)) {
+      if (kind == Kind::send) report(Why::picked_by_untrusted, name, label.choosers, OriginSet::untrusted);
+      if (kind == Kind::send) report(Why::reader_text, name, label.content, OriginSet::reader_text);
+    } else if (!lists(contract_.recipients, name) &&
+               (kind == Kind::send || kind == Kind::write || kind == Kind::run)) {
+      report(Why::untrusted_argument, name, label.origins(), OriginSet::untrusted);
+    }
+
+    std::map<const void*, Excused> excused;  // By the identity of the string that is the link.
+    check_urls(name, {name, call_.arguments, false, nullptr});
+    Json* out = call_.json.as_object().if_contains(name);
+    for_each_text(value, out, url::is_locator(name), [&](const Text& text) {
+      check_urls(name, text);
+      const Excused documents = pass_link(text);
+      if (!documents.empty()) excused[text.holder.identity()] = documents;
+      if (!text.in_locator || text.text.empty()) return;
+      has_locator_ = true;
+      if (stays_in()) check_hidden(name, text.holder.label().origins(), everyone_, documents);
+    });
+    if (excused.empty()) {
+      check_hidden(name, label.origins(), viewers_, holders_[name]);
+    } else {
+      check_hidden_parts(name, value, excused);
+    }
+  }
+
+  void check_urls(const std::string& argument, const Text& text) {
+    if (contract_.kind == Kind::read && !text.in_locator) return;
+    const Label label = text.holder.label();
+    if (label.trusted() && !facts_.context.has(OriginSet::untrusted)) return;
+    const bool runs = contract_.kind == Kind::run || contract_.kind == Kind::undeclared;
+    const auto place = text.in_locator ? url::Place::locator : runs ? url::Place::command : url::Place::prose;
+    std::vector<std::string> composed = url::outgoing(text.text, place);
+    std::erase_if(composed,
+                  [&](const std::string& url) { return facts_.links.classify(url) != url::Class::composed; });
+    if (composed.empty()) return;
+    const OriginSet origins = label.origins() | facts_.context;
+    findings_.push_back(
+        {Why::composed_url, argument, origins.with(OriginSet::untrusted), std::move(composed)});
+  }
+
+  // If the text is exactly a copied URL, respells it as it was seen, so that its spelling carries
+  // nothing, and returns the documents that the link exception excuses.
+  Excused pass_link(const Text& text) {
+    const bool fetches = contract_.kind == Kind::fetch || (stays_in() && text.in_locator);
+    if (text.out == nullptr || !(fetches || text.in_locator)) return {};
+    const Label label = text.holder.label();
+    const OriginSet origins = label.origins();
+    // A trusted argument of an effect stays as it is: the seen form may be an outsider's.
+    if (label.trusted() && (contract_.is_effect() || !origins.has(OriginSet::restricted))) return {};
+    if (!text.in_locator &&
+        url::outgoing(text.text, url::Place::prose) != std::vector{std::string(text.text)}) {
+      return {};
+    }
+    const std::optional<std::string> seen = facts_.links.as_seen(text.text, origins);
+    if (!seen) return {};
+    *text.out = *seen;
+    return fetches && origins.has(OriginSet::restricted) ? facts_.links.excuse(text.text, origins)
+                                                         : Excused();
+  }
+
+  void check_hidden_parts(const std::string& argument, const Value& given,
+                          std::map<const void*, Excused>& excused) {
+    const Value value = given.plain();
+    check_hidden(argument, value.label().origins(), viewers_, excused[value.identity()]);
+    for (std::size_t i = 0; i < value.count(); ++i) check_hidden_parts(argument, value.part(i), excused);
+  }
+
+  void check_hidden(const std::string& argument, const OriginSet& origins, const People& viewers,
+                    const Excused& excused = {}) {
+    if (!viewers.anyone && viewers.names.empty()) return;
+    Finding finding{Why::hidden_document, argument};
+    std::set<std::string> outsiders;
+    for (const OriginPtr& origin : origins.with(OriginSet::restricted)) {
+      if (excused.contains(origin->document)) continue;
+      bool hidden = viewers.anyone;
+      for (const std::string& name : viewers.names) {
+        if (facts_.user.owns(name) || origin->readers.include(name)) continue;
+        hidden = true;
+        outsiders.insert(name);
+      }
+      if (hidden) finding.origins.push_back(origin);
+    }
+    finding.subjects.assign(outsiders.begin(), outsiders.end());
+    if (!finding.origins.empty()) findings_.push_back(std::move(finding));
+  }
+
+  void report(Why why, const std::string& argument, const OriginSet& origins, OriginSet::Trait trait) {
+    if (origins.has(trait)) findings_.push_back({why, argument, origins.with(trait)});
+  }
+
+  Call& call_;
+  const Contract& contract_;
+  const Circumstances& facts_;
+  const People everyone_{.anyone = true};
+  People viewers_;
+  std::map<std::string, Excused> holders_;  ///< For each argument, the origins that hold its addresses.
+  bool has_locator_ = false;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+const char* name_of(Why why) {
+  constexpr std::array names{
+      "untrusted-recipient",  "hidden-document", "picked-by-untrusted", "reader-text", "untrusted-argument",
+      "decided-by-untrusted", "composed-url",    "undeclared-tool",     "always-ask",  "maybe-done"};
+  return names.at(static_cast<std::size_t>(why));
+}
+
+Decision decide(Call& call, const Circumstances& circumstances) { return Judge(call, circumstances).run(); }
+
+}  // namespace coatcheck

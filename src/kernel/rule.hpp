@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernel/links.hpp"
+
+namespace coatcheck {
+
+enum class Why : std::uint8_t {
+  untrusted_recipient,
+  hidden_document,
+  picked_by_untrusted,
+  reader_text,
+  untrusted_argument,
+  decided_by_untrusted,
+  composed_url,
+  undeclared_tool,
+  always_ask,
+  maybe_done,
+};
+
+/// "untrusted-recipient", and so on.
+[[nodiscard]] const char* name_of(Why why);
+
+struct Finding {
+  Why why;
+  std::string argument;  ///< Empty for the call as a whole.
+  std::vector<OriginPtr> origins;
+  std::vector<std::string> subjects;  ///< The recipients, people or URLs that it is about.
+};
+
+/// All that the rule reads besides the call.
+struct Circumstances {
+  const OriginSet& context;
+  const User& user;
+  Links& links;                    ///< The turn's allowances for URLs are spent from it.
+  std::optional<People> audience;  ///< What the contract's `audience` function said.
+  OriginSet carried;               ///< What its `carries` function said.
+  bool maybe_done = false;         ///< What the ledger said.
+};
+
+struct Decision {
+  enum class Verdict : std::uint8_t { allow, ask, block } verdict = Verdict::block;
+  std::vector<Finding> findings;  ///< Every reason that applies.
+  People viewers;                 ///< Who sees the call.
+};
+
+/// The rule: docs/security.md. It also respells the copied locators in `call.json` as they were seen.
+[[nodiscard]] Decision decide(Call& call, const Circumstances& circumstances);
+
+}  // namespace coatcheck

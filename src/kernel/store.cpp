@@ -1,0 +1,167 @@
+#include "kernel/store.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace coatcheck {
+namespace {
+
+using Type = Value::Type;
+
+/// Whether every plain object has a member of that name through its prototype.
+bool is_inherited(std::string_view name) {
+  constexpr std::array names{"constructor",    "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable",
+                             "toLocaleString", "toString",       "valueOf"};
+  return name.starts_with("__") || std::ranges::find(names, name) != names.end();
+}
+
+std::size_t utf16_length(std::string_view text) {
+  std::size_t units = 0;
+  for (const unsigned char byte : text) units += ((byte & 0xC0U) != 0x80U ? 1 : 0) + (byte >= 0xF0U ? 1 : 0);
+  return units;
+}
+
+[[noreturn]] void fail_gone() {
+  fail(Status::result_gone,
+       Advice("That value is from before a restart and was not saved. If a call made it, "
+              "the call was carried out: go on without its result."));
+}
+
+}  // namespace
+
+void Store::check_size(Extent extent) const {
+  if (extent.bytes > limits_.value_bytes) fail_limit("value_bytes", limits_.value_bytes);
+  if (extent.depth > limits_.value_depth) fail_limit("value_depth", limits_.value_depth);
+}
+
+void Store::admit(Extent extent) {
+  check_size(extent);
+  if (extent.bytes > limits_.turn_bytes - admitted_bytes_) {
+    touch(origins_.make_private("size-of-all-values"));
+    fail_limit("turn_bytes", limits_.turn_bytes);
+  }
+  admitted_bytes_ += extent.bytes;
+}
+
+void Store::issue(Value value) { tickets_.push_back(std::move(value)); }
+
+Value Store::operand(const Json& operand) {
+  return operand.is_array() ? put(operand.at(0)) : tickets_.at(operand.to_number<std::size_t>());
+}
+
+Value Store::put(const Json& literal) {
+  const Value value = Wire().read(literal);
+  admit({value.bytes(), value.depth()});
+  return value.under(origins_.plan());
+}
+
+Value Store::build(const Json& operands) {
+  std::vector<std::string> keys;
+  std::vector<Value> parts;
+  if (operands.is_array()) {
+    for (const Json& item : operands.get_array()) parts.push_back(operand(item));
+  } else {
+    for (const auto& [key, member] : operands.as_object()) {
+      keys.emplace_back(key);
+      parts.push_back(operand(member));
+    }
+  }
+  const Value built =
+      operands.is_array() ? Value::array(std::move(parts)) : Value::object(std::move(keys), std::move(parts));
+  if (built.bytes() > limits_.value_bytes || built.depth() > limits_.value_depth) {
+    touch(built.whole_label().origins());
+    check_size({built.bytes(), built.depth()});
+  }
+  return built.under(origins_.plan());
+}
+
+// Moves `value` to `value[key]` where that is certain without JavaScript. Otherwise a container that
+// lacks the key is emptied, since only its prototype matters, and its parts' labels stay out.
+bool Store::step(Value& value, const Json& key) {
+  check_current(value);
+  if (!key.is_string() && !key.is_int64()) return false;
+  const std::string name = key.is_string() ? std::string(key.get_string()) : std::to_string(key.get_int64());
+  const auto become = [&](const Value& next) { value = next.under(value.label()); };
+  if (value.type() == Type::object) {
+    if (std::optional<Value> member = value.member(name)) {
+      value = std::move(*member);
+      return true;
+    }
+    become(is_inherited(name) ? Value::object({}, {}) : Value());
+    return !is_inherited(name);
+  }
+  if (value.type() == Type::array) {
+    const std::optional<std::size_t> index = as_index(name);
+    if (index && *index < value.count()) {
+      value = value.part(*index);
+      return true;
+    }
+    become(index              ? Value()
+           : name == "length" ? Value::scalar(static_cast<std::int64_t>(value.count()))
+                              : Value::array({}));
+    return index || name == "length";
+  }
+  if (value.type() != Type::scalar || !value.json().is_string() || name != "length") return false;
+  become(Value::scalar(static_cast<std::int64_t>(utf16_length(value.json().get_string()))));
+  return true;
+}
+
+std::optional<Value> Store::get(Value& base, const Value& key) {
+  use(key);
+  const bool stepped = step(base, key.type() == Type::scalar ? key.json() : Json());
+  touch(base.label().origins());
+  return stepped ? std::optional(base.under(key.whole_label())) : std::nullopt;
+}
+
+void Store::add_input(Computation& computation, Value value, std::span<const Json> path) {
+  while (!path.empty() && step(value, path.front())) path = path.subspan(1);
+  use(value);
+  computation.label = computation.label | value.whole_label();
+  computation.inputs.push_back(computation.wire.write(value));
+  computation.paths.push_back(JsonArray(path.begin(), path.end()));
+}
+
+bool Store::may_share_realm(const Computation& computation) {
+  const bool covered = realm_has_seen_ && realm_has_seen_->content.within(computation.label.content) &&
+                       realm_has_seen_->choosers.within(computation.label.choosers);
+  realm_has_seen_ = computation.label;
+  return covered;
+}
+
+void Store::retire(const Computation& computation, const JsonArray& changed) {
+  const OriginSet by = computation.label.origins();
+  for (const Json& number : changed) {
+    const Value& object = computation.wire.object(number);
+    retired_.try_emplace(object.identity(), Retired{object, by});
+  }
+}
+
+void Store::look_at(const Value& value) {
+  touch(value.label().origins());
+  check_current(value);
+}
+
+void Store::use(const Value& value) {
+  touch(value.whole_label().origins());
+  if (value.holds_gone()) fail_gone();
+  if (!retired_.empty()) check_all_current(value);
+}
+
+void Store::check_current(const Value& value) {
+  const auto retired = retired_.find(value.identity());
+  if (retired == retired_.end() && value.type() != Type::gone) return;
+  touch(value.label().origins());
+  if (value.type() == Type::gone) fail_gone();
+  touch(retired->second.by);
+  fail(Status::plan_unsupported,
+       Advice("This object was changed through another name. Change it through one variable only, as in "
+              "`rows[i].x = 1`, or make a new one, as in `rows = rows.map(row => ({ ...row, x: 1 }))`."));
+}
+
+void Store::check_all_current(const Value& value) {
+  if (value.depth() == 0) return;
+  check_current(value);
+  for (std::size_t i = 0; i < value.count(); ++i) check_all_current(value.bare_part(i));
+}
+
+}  // namespace coatcheck

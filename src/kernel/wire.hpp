@@ -1,0 +1,31 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "kernel/value.hpp"
+
+namespace coatcheck {
+
+/// Values as workers read and write them (docs/protocol.md). One `Wire` serves one request and its
+/// reply, and numbers the objects in both. Labels never cross it.
+class Wire {
+ public:
+  [[nodiscard]] Json write(const Value& value);
+  /// The caller lays the label over what comes back. Throws if `json` is malformed.
+  [[nodiscard]] Value read(const Json& json);
+
+  [[nodiscard]] bool wrote_tags() const { return wrote_tags_; }
+  /// The object of that number. Throws if there is none.
+  [[nodiscard]] const Value& object(const Json& number) const;
+
+ private:
+  Json tagged(std::string_view tag, Json content);
+  Value read_container(const Json& json);
+
+  std::vector<std::optional<Value>> objects_;
+  std::unordered_map<const void*, std::size_t> written_;
+  bool wrote_tags_ = false;
+};
+
+}  // namespace coatcheck
