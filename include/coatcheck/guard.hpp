@@ -18,7 +18,7 @@
 //   text    the safe form of `answer`
 //   audit   a line for each decision, less its time; it holds no values
 //   error   the cause, if the request was malformed; then `calls` holds at least one refusal
-//   state   to give with the next request
+//   state   to give with the next request; left out if the text was no JSON object
 
 #include <memory>
 #include <string_view>

@@ -8,7 +8,8 @@
 
 namespace coatcheck::url {
 
-/// Gets the ways to read one link, since prose does not say where a link ends. They last for the call.
+/// Gets the ways to read one link, longest first, since prose does not say where a link ends.
+/// They last for the call.
 using LinkSink = std::function<void(std::span<const std::string_view> readings)>;
 
 /// Reports each link in `text`, in time that grows in line with it. Relative ones need `page_url`.

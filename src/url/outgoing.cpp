@@ -1,6 +1,8 @@
 #include "url/outgoing.hpp"
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 
 #include "url/syntax.hpp"
 #include "url/text.hpp"
@@ -12,6 +14,15 @@ constexpr std::size_t none = std::string_view::npos;
 
 bool is_slash(char c) { return c == '/' || c == '\\'; }
 
+bool opens_attribute(std::string_view before) {
+  const auto trimmed = [](std::string_view part) { return part.substr(0, part.find_last_not_of(" \t\r\n") + 1); };
+  before = trimmed(before);
+  if (!before.ends_with('=')) return false;
+  before = trimmed(before.substr(0, before.size() - 1));
+  return std::ranges::any_of(std::array{"href", "src", "srcset", "action", "background", "poster"},
+                             [before](const char* name) { return ends_with_word(before, name); });
+}
+
 /// Whether the slash at `at` starts a URL that takes its scheme from the page that shows it.
 bool starts_with_slashes(std::string_view text, std::size_t at) {
   if (at + 2 >= text.size() || !is_slash(text[at + 1]) || text::is_blank(text[at + 2])) return false;
@@ -19,7 +30,7 @@ bool starts_with_slashes(std::string_view text, std::size_t at) {
   std::string_view before = text.substr(0, at);
   before = before.substr(0, before.find_last_not_of(" \t\r\n<>\"'") + 1);
   if (before.ends_with("](") || before.ends_with("]:")) return true;
-  if (ends_with_word(before, "href=") || ends_with_word(before, "src=")) return true;
+  if (opens_attribute(before)) return true;
   // Elsewhere it may be a comment in code, so a dotted name must follow.
   if (!text.substr(at).starts_with("//")) return false;
   std::size_t end = at + 2;
@@ -54,7 +65,7 @@ std::string_view read_url(std::string_view text, std::size_t start, Place place)
   const char quote = start > 0 && text::is_one_of(text[start - 1], "\"'`") ? text[start - 1] : ' ';
   const std::string_view rest = text.substr(start);
   // White space does not end an HTML attribute.
-  if (quote != ' ' && start > 1 && text[start - 2] == '=' && place == Place::prose) {
+  if (quote != ' ' && opens_attribute(text.substr(0, start - 1))) {
     if (const std::size_t end = rest.find(quote); end != none) return rest.substr(0, end);
   }
   const auto ends_at = [&](std::size_t at) {

@@ -21,7 +21,7 @@ enum class Class : std::uint8_t { copied, user_words, composed };
 /// The last two labels of the host, which is all of a URL that a log may hold. Empty if it does not parse.
 [[nodiscard]] std::string host_tail(std::string_view url);
 
-/// The URLs that may be copied. Whoever gave a URL first, a source or the model, settles it for good.
+/// The URLs that may be copied. Whoever gave a URL first, a source or the model, settles it.
 class Seen {
  public:
   struct Entry {
@@ -36,6 +36,8 @@ class Seen {
 
   /// Takes in the links of `text`. Relative ones count only with `page_url`.
   void add(std::string_view text, std::string_view page_url = {});
+  /// Takes in the links of the user's own `message`, even those that the model wrote first.
+  void vouch(std::string_view message);
   /// The model wrote `url`, or a text with URLs in it. Unless seen already, no later echo makes them copied.
   void wrote(std::string_view url);
   /// If `url` is copied, the form in which it goes out.

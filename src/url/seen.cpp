@@ -59,11 +59,23 @@ void Seen::add(std::string_view text, std::string_view page_url) {
   });
 }
 
+void Seen::vouch(std::string_view message) {
+  Seen fresh;
+  fresh.add(message);
+  for (auto& [key, entry] : fresh.entries_) {
+    if (Entry& known = entries_[key]; !known.copyable) known = std::move(entry);
+  }
+}
+
 void Seen::wrote(std::string_view url) {
   std::vector<Spelling> spellings;
   const Page anywhere("about:blank");
   const auto mark = [&](std::span<const std::string_view> readings) {
+    const std::string_view whole = readings.front();
+    if (find(whole) == whole) return;
     for (const std::string_view reading : readings) {
+      // The start of "/wiki/北京" is that of many links which are no echo.
+      if (reading.ends_with('/') && reading.size() < whole.size() && !text::is_ascii(whole[reading.size()])) continue;
       spellings.clear();
       add_spellings(reading, spellings);
       // A tool may echo what its parser made of the URL.

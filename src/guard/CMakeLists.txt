@@ -1,0 +1,1 @@
+coatcheck_layer(guard USES base url kernel)

@@ -1,0 +1,32 @@
+#include "guard/request.hpp"
+
+#include <utility>
+
+#include "guard/fields.hpp"
+
+namespace coatcheck::guard {
+
+Request read_request(const Json& request) {
+  if (!request.is_object()) return {.fault = "the request is not an object"};
+  const bool only_new = !member(request, "new_messages").is_null();
+  const Json& messages = member(request, only_new ? "new_messages" : "messages");
+  const bool only_answer = messages.is_null() && member(request, "answer").is_string();
+  if (!messages.is_array() && !only_answer) return {.fault = "`messages` must be a list"};
+
+  static const JsonArray no_messages;
+  auto [items, fault] = read_transcript(member(request, "system"), only_answer ? no_messages : messages.get_array());
+  Request read{.items = std::move(items), .only_new = only_new || only_answer, .fault = std::move(fault)};
+  try {
+    if (only_new && !member(request, "messages").is_null()) throw Error("give `messages` or `new_messages`, not both");
+    read.user_words = optional_text(request, "user_words");
+    read.answer = optional_text(request, "answer");
+    read.unattended = flag(request, "unattended");
+    read.untrusted = flag(request, "untrusted");
+    read.subagent = flag(request, "subagent");
+  } catch (const Error& error) {
+    read.fault = error.what();
+  }
+  return read;
+}
+
+}  // namespace coatcheck::guard

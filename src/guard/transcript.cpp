@@ -1,0 +1,198 @@
+#include "guard/transcript.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "guard/fields.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck::guard {
+namespace {
+
+using Type = Item::Type;
+
+const Json& first_of(const Json& value, std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) {
+    if (const Json& found = member(value, key); !found.is_null()) return found;
+  }
+  return member(value, *keys.begin());
+}
+
+std::string id_in(const Json& id) { return id.is_string() ? std::string(id.get_string()) : id.is_null() ? "" : to_text(id); }
+
+bool is_text_block(const Json& block) {
+  return block.is_string() || (text::is_listed(text_of(block, "type"), "text input_text output_text") &&
+                               member(block, "text").is_string());
+}
+
+const Json& text_in(const Json& block) { return block.is_string() ? block : member(block, "text"); }
+
+/// Chat templates without a tool role hand results back as user messages that start like this.
+bool wraps_result(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \r\n"), text.size()));
+  return text.starts_with("<tool_response") || text.starts_with("<tool_result") ||
+         text.starts_with("<function_results") || text.starts_with("Observation:");
+}
+
+class Reader {
+ public:
+  std::vector<Item> items;
+
+  /// Throws `Error`.
+  void message(const Json& message) {
+    if (!message.is_object()) throw Error("is not an object");
+    const std::string_view role = text_of(message, "role");
+    const Json& content = member(message, "content");
+    if (role == "system" || role == "developer") {
+      add(Type::system, content);
+    } else if (role == "user") {
+      user(blocks(content));
+    } else if (role == "assistant") {
+      assistant(message);
+    } else if (role == "tool" || role == "function") {
+      result(first_of(message, {"tool_call_id", "name"}), content, message);
+    } else if (role.empty() && !text_of(message, "type").empty()) {
+      responses_item(message);
+    } else {
+      throw Error(role.empty() ? "has no role" : "has an unknown role");
+    }
+  }
+
+  void add(Type type, const Json& content) { items.push_back({.type = type, .content = &content}); }
+
+ private:
+  static std::span<const Json> blocks(const Json& content) {
+    if (content.is_string()) return {&content, 1};
+    if (content.is_array()) return {content.get_array().data(), content.get_array().size()};
+    if (!content.is_null()) throw Error("has content that is neither text nor a list");
+    return {};
+  }
+
+  void user(std::span<const Json> blocks) {
+    const auto is_result = [](const Json& block) { return text_of(block, "type") == "tool_result"; };
+    // Frameworks put text of their own, and more of a tool's output, beside a result.
+    const bool has_result = std::ranges::any_of(blocks, is_result);
+    std::string words;
+    for (const Json& block : blocks) {
+      if (is_result(block)) {
+        result(member(block, "tool_use_id"), member(block, "content"), block);
+      } else if (!is_text_block(block)) {
+        const bool attached = text::is_listed(text_of(block, "type"), "document search_result image image_url "
+                                                                      "input_image file input_file");
+        add(attached ? Type::document : Type::unknown, block);
+      } else if (has_result || wraps_result(text_in(block).get_string())) {
+        add(Type::document, text_in(block));
+      } else {
+        words.append(words.empty() ? "" : "\n").append(text_in(block).get_string());
+      }
+    }
+    if (!words.empty()) items.push_back({.type = Type::user, .text = std::move(words)});
+  }
+
+  void assistant(const Json& message) {
+    citations(message);
+    for (const Json& block : blocks(member(message, "content"))) assistant_block(block);
+    const Json& calls = member(message, "tool_calls");
+    if (!calls.is_null() && !calls.is_array()) throw Error("has `tool_calls` that are not a list");
+    for (const Json& entry : blocks(calls)) {
+      if (const Json& custom = member(entry, "custom"); custom.is_object()) {
+        call(member(entry, "id"), text_of(custom, "name"), member(custom, "input"));
+      } else {
+        function_call(member(entry, "id"), member(entry, "function"));
+      }
+    }
+    if (const Json& old = member(message, "function_call"); !old.is_null()) function_call(member(old, "name"), old);
+  }
+
+  void assistant_block(const Json& block) {
+    const std::string_view type = text_of(block, "type");
+    if (is_text_block(block)) {
+      citations(block);
+      add(Type::model, text_in(block));
+    } else if (type == "tool_use") {
+      call(member(block, "id"), text_of(block, "name"), member(block, "input"));
+      if (!member(block, "input").is_object()) items.back().fault = "the arguments are not an object";
+    } else if (type == "server_tool_use" || type == "mcp_tool_use") {
+      add(Type::model, member(block, "input"));
+    } else if (text::is_listed(type, "web_search_tool_result web_fetch_tool_result mcp_tool_result")) {
+      add(Type::document, member(block, "content"));
+    } else if (type.ends_with("_result") || text::is_listed(type, "compaction container_upload")) {
+      add(Type::unknown, block);
+    } else if (!text::is_listed(type, "thinking redacted_thinking reasoning refusal")) {
+      throw Error("has a block of an unknown type, which may be a call");
+    }
+  }
+
+  /// The pages that a hosted search gave the model.
+  void citations(const Json& holder) {
+    const Json& list = member(holder, "annotations");
+    if (list.is_array() && !list.get_array().empty()) add(Type::document, list);
+  }
+
+  void responses_item(const Json& item) {
+    const std::string_view type = text_of(item, "type");
+    const Json& id = first_of(item, {"call_id", "id"});
+    if (type == "function_call" || type == "mcp_approval_request") {
+      function_call(id, item);
+    } else if (type == "custom_tool_call") {
+      call(id, text_of(item, "name"), member(item, "input"));
+    } else if (text::is_listed(type, "shell_call local_shell_call computer_call apply_patch_call")) {
+      call(id, type.substr(0, type.rfind('_')), first_of(item, {"action", "actions", "operation"}));
+    } else if (type.ends_with("_call_output")) {
+      result(id, member(item, "output"), item);
+    } else if (text::is_listed(type, "web_search_call file_search_call mcp_call")) {
+      add(Type::model, first_of(item, {"arguments", "queries"}));
+      add(Type::document, first_of(item, {"output", "results", "action"}));
+    } else if (type != "reasoning" && type != "mcp_approval_response") {
+      if (!member(item, "call_id").is_null()) throw Error("is a call of an unknown type");
+      add(Type::unknown, item);
+    }
+  }
+
+  void call(const Json& id, std::string_view tool, Json arguments) {
+    items.push_back({.type = Type::call, .id = id_in(id), .tool = std::string(tool), .arguments = std::move(arguments)});
+    if (items.back().arguments.is_null()) items.back().fault = "the call has no arguments";
+    if (tool.empty()) items.back().fault = "the call names no tool";
+  }
+
+  /// OpenAI gives the arguments as JSON text, which is empty for a tool that takes none.
+  void function_call(const Json& id, const Json& function) {
+    const Json& given = member(function, "arguments");
+    call(id, text_of(function, "name"), given);
+    Item& item = items.back();
+    try {
+      if (const auto* json = given.if_string()) {
+        Json parsed = parse_json(json->empty() ? "{}" : std::string_view(*json));
+        if (repeats_key(*json, parsed)) throw Error("a key occurs twice in one object");
+        item.arguments = std::move(parsed);
+      }
+      if (item.fault.empty() && !item.arguments.is_object()) item.fault = "the arguments are not an object";
+    } catch (const Error& error) {
+      item.fault = std::string("the arguments can't be read: ") + error.what();
+    }
+  }
+
+  void result(const Json& id, const Json& content, const Json& holder) {
+    const bool failed = member(holder, "is_error") == true || text::is_listed(text_of(holder, "status"), "error failed");
+    items.push_back({.type = Type::result, .content = &content, .id = id_in(id), .failed = failed});
+  }
+};
+
+}  // namespace
+
+Transcript read_transcript(const Json& system, const JsonArray& messages) {
+  Reader reader;
+  std::string fault;
+  if (!system.is_null()) reader.add(Type::system, system);
+  for (std::size_t index = 0; index < messages.size(); ++index) {
+    try {
+      reader.message(messages[index]);
+    } catch (const Error& error) {
+      if (fault.empty()) fault = "message " + std::to_string(index + 1) + " " + error.what();
+    }
+  }
+  return {std::move(reader.items), std::move(fault)};
+}
+
+}  // namespace coatcheck::guard
