@@ -39,7 +39,8 @@ class UrlWalk {
         const bool is_host = place == Place::locator && field.key().find('.') != none;
         add(field.key(), is_host ? Place::locator : Place::prose, nullptr);
         const bool has_operands = text::is_listed(field.key(), "args arguments argv");
-        visit(field.value(), url::is_locator(field.key()) ? Place::locator : place, has_operands ? command : "");
+        visit(field.value(), url::is_locator(field.key()) ? Place::locator : place,
+              has_operands ? command : "");
       }
     }
   }

@@ -15,11 +15,14 @@ namespace {
 /// Turns judgements into a reply, as the mode says.
 class Reply {
  public:
-  Reply(const Policy& policy, const Request& request) : policy_(policy), can_ask_(policy.approvals && !request.unattended) {}
+  Reply(const Policy& policy, const Request& request)
+      : policy_(policy), can_ask_(policy.approvals && !request.unattended) {}
 
   /// `call` is null for a request in which none could be found.
   void add(const Item* call, Judgement judgement) {
-    const bool asks = can_ask_ && std::ranges::none_of(judgement.reasons, [](const Reason& reason) { return reason.question.empty(); });
+    const bool asks = can_ask_ && std::ranges::none_of(judgement.reasons, [](const Reason& reason) {
+                        return reason.question.empty();
+                      });
     const char* verdict = judgement.reasons.empty() ? "allow" : asks ? "ask" : "refuse";
     const bool enforced = policy_.mode == Mode::enforce || call == nullptr;
     JsonArray codes;
@@ -29,9 +32,11 @@ class Reply {
       message += asks ? (message.empty() ? "" : "\n") + reason.question : " " + reason.advice;
     }
     JsonArray urls;
-    for (const auto& [url, found] : judgement.urls) urls.emplace_back(JsonObject{{"url", url}, {"class", url::name_of(found)}});
+    for (const auto& [url, found] : judgement.urls)
+      urls.emplace_back(JsonObject{{"url", url}, {"class", url::name_of(found)}});
 
-    JsonObject entry{{"id", call == nullptr ? Json() : Json(call->id)}, {"verdict", enforced ? verdict : "allow"}};
+    JsonObject entry{{"id", call == nullptr ? Json() : Json(call->id)},
+                     {"verdict", enforced ? verdict : "allow"}};
     entry["arguments"] = enforced ? std::move(judgement.arguments) : Json(call->arguments);
     entry["urls"] = std::move(urls);
     entry["reasons"] = codes;
@@ -39,7 +44,8 @@ class Reply {
     calls_.emplace_back(std::move(entry));
 
     if (policy_.mode == Mode::off && !enforced) return;
-    JsonObject line{{"tool", call == nullptr ? Json() : Json(call->tool)}, {"verdict", verdict}, {"enforced", enforced}};
+    JsonObject line{
+        {"tool", call == nullptr ? Json() : Json(call->tool)}, {"verdict", verdict}, {"enforced", enforced}};
     line["reasons"] = std::move(codes);
     line["hosts"] = refused_hosts(judgement);
     audit_.emplace_back(std::move(line));
@@ -91,10 +97,12 @@ JsonObject answer(const Request& request, const Policy& policy, State& state) {
   const std::vector<std::size_t> open = open_calls(request.items);
   std::vector<Judgement> judgements = replay(request, open, policy, state);
   Reply reply(policy, request);
-  for (std::size_t index = 0; index < open.size(); ++index) reply.add(&request.items[open[index]], std::move(judgements[index]));
+  for (std::size_t index = 0; index < open.size(); ++index)
+    reply.add(&request.items[open[index]], std::move(judgements[index]));
   JsonObject whole = std::move(reply).finish();
   if (request.answer) {
-    whole["text"] = safe_answer(*request.answer, request.unattended ? Presence::unattended : Presence::attended, state);
+    whole["text"] =
+        safe_answer(*request.answer, request.unattended ? Presence::unattended : Presence::attended, state);
   }
   return whole;
 }
@@ -153,7 +161,9 @@ GuardSession::GuardSession(GuardSession&&) noexcept = default;
 GuardSession& GuardSession::operator=(GuardSession&&) noexcept = default;
 GuardSession::~GuardSession() = default;
 
-Json GuardSession::judge(const Json& request) { return guard::answer(guard::read_request(request), *policy_, *state_); }
+Json GuardSession::judge(const Json& request) {
+  return guard::answer(guard::read_request(request), *policy_, *state_);
+}
 
 Json GuardSession::judge_text(std::string_view request) {
   Json json;

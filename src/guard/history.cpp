@@ -10,7 +10,9 @@ namespace {
 
 using Type = Item::Type;
 
-bool is_outlined(const Item& item) { return item.type == Type::user || item.type == Type::call || item.type == Type::result; }
+bool is_outlined(const Item& item) {
+  return item.type == Type::user || item.type == Type::call || item.type == Type::result;
+}
 
 struct Outline {
   std::string text;
@@ -26,7 +28,8 @@ Outline outline_of(const std::vector<Item>& items, std::size_t length) {
     const Item& item = items[index];
     if (!is_outlined(item)) continue;
     const std::string& detail = item.type == Type::result ? item.id : item.text;
-    outline.text += std::to_string(static_cast<int>(item.type)) + " " + std::to_string(detail.size()) + " " + detail;
+    outline.text +=
+        std::to_string(static_cast<int>(item.type)) + " " + std::to_string(detail.size()) + " " + detail;
     outline.last = index;
     ++outline.length;
   }
@@ -52,7 +55,8 @@ Position locate(const Request& request, const Bookmark& bookmark) {
     return {true, outline.last + (items[outline.last].type == Type::call ? 0 : 1), true};
   }
   for (std::size_t index = items.size(); index-- > 0;) {
-    if (is_outlined(items[index]) && digest_of(items[index]) == bookmark.last) return {false, index + 1, true};
+    if (is_outlined(items[index]) && digest_of(items[index]) == bookmark.last)
+      return {false, index + 1, true};
   }
   return {};
 }

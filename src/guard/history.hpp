@@ -14,15 +14,16 @@ namespace coatcheck::guard {
 
 /// Where a request stands against the bookmark. All numbers are indexes of items.
 struct Position {
-  bool continues = false;   ///< Nothing that was read before has been dropped or changed.
-  std::size_t unread = 0;   ///< The items before this one were taken in before, or replace some that were.
-  bool located = false;     ///< The items from `unread` on are known to be new.
+  bool continues = false;  ///< Nothing that was read before has been dropped or changed.
+  std::size_t unread = 0;  ///< The items before this one were taken in before, or replace some that were.
+  bool located = false;    ///< The items from `unread` on are known to be new.
 };
 
 [[nodiscard]] Position locate(const Request& request, const Bookmark& bookmark);
 
 /// The bookmark for the next request, given the `open_calls` of this one.
-[[nodiscard]] Bookmark advance(const Bookmark& bookmark, const Request& request, const std::vector<std::size_t>& open);
+[[nodiscard]] Bookmark advance(const Bookmark& bookmark, const Request& request,
+                               const std::vector<std::size_t>& open);
 
 /// The calls to judge: those that were made last, side by side, and have no result yet.
 [[nodiscard]] std::vector<std::size_t> open_calls(const std::vector<Item>& items);

@@ -18,7 +18,8 @@ Mode mode_named(std::string_view name) {
 }  // namespace
 
 Policy::Policy(const Json& options)
-    : mode(mode_named(optional_text(options, "mode").value_or("enforce"))), approvals(flag(options, "approvals")) {
+    : mode(mode_named(optional_text(options, "mode").value_or("enforce"))),
+      approvals(flag(options, "approvals")) {
   if (options.is_null()) return;
   if (!options.is_object()) throw Error("the guard's options must be an object");
   for (const auto& option : options.get_object()) {
@@ -28,7 +29,8 @@ Policy::Policy(const Json& options)
   }
   if (const Json& tools = member(options, "contracts"); !tools.is_null()) {
     if (!tools.is_object()) throw Error("`contracts` must be an object, by tool name");
-    for (const auto& tool : tools.get_object()) contracts.emplace(tool.key(), parse_contract(tool.key(), tool.value()));
+    for (const auto& tool : tools.get_object())
+      contracts.emplace(tool.key(), parse_contract(tool.key(), tool.value()));
   }
   if (const Json& own = member(options, "addresses"); !own.is_null()) {
     if (!own.is_array() || !std::ranges::all_of(own.get_array(), &Json::is_string)) {

@@ -22,7 +22,8 @@ class Content {
       add(content);
       return;
     }
-    for (const Json& block : content.get_array()) add(member(block, "text").is_string() ? member(block, "text") : block);
+    for (const Json& block : content.get_array())
+      add(member(block, "text").is_string() ? member(block, "text") : block);
   }
 
   void for_each_text(const std::function<void(std::string_view)>& visit) const {
@@ -33,7 +34,9 @@ class Content {
   /// OpenAI's formats have no flag for a failure, so this goes by how frameworks report one.
   [[nodiscard]] bool reports_error() const {
     const auto says_error = [](const Json& part) {
-      if (!part.is_string()) return member(part, "isError") == true || (!member(part, "error").is_null() && member(part, "error") != false);
+      if (!part.is_string())
+        return member(part, "isError") == true ||
+               (!member(part, "error").is_null() && member(part, "error") != false);
       const std::string start = text::lower(std::string_view(part.get_string()).substr(0, 40));
       return start.starts_with("error") || start.starts_with("an error") || start.starts_with("traceback");
     };
@@ -45,7 +48,8 @@ class Content {
   void add(const Json& part) {
     const auto* text = part.if_string();
     try {
-      if (text == nullptr || (!text->starts_with('{') && !text->starts_with('['))) return plain_.push_back(&part);
+      if (text == nullptr || (!text->starts_with('{') && !text->starts_with('[')))
+        return plain_.push_back(&part);
       parsed_.push_back(parse_json(*text));
     } catch (const Error&) {
       plain_.push_back(&part);
@@ -68,11 +72,12 @@ class Replay {
   std::vector<Judgement> run(const std::vector<std::size_t>& open) && {
     if (request_.untrusted) state_.untrusted = true;
     take_user_words();
-    // A history that only went on need not be read again.
-    std::size_t first = position_.continues ? position_.unread : 0;
+    // A history that only went on need not be read again, unless it could still prove untrusted.
+    std::size_t first = position_.continues && state_.untrusted ? position_.unread : 0;
     if (!open.empty()) first = std::min(first, open.front());
     for (std::size_t index = 0; index < request_.items.size(); ++index) {
-      if (index >= first || request_.items[index].type == Type::system) take(index, std::ranges::binary_search(open, index));
+      if (index >= first || request_.items[index].type == Type::system)
+        take(index, std::ranges::binary_search(open, index));
     }
     state_.bookmark = advance(state_.bookmark, request_, open);
     return std::move(judgements_);
@@ -85,7 +90,8 @@ class Replay {
     switch (item.type) {
       case Type::system:
         // Where the history was rewritten, the system prompt may hold the summary.
-        if (position_.continues || (!state_.untrusted && !request_.subagent)) return add_links(Content(*item.content), {});
+        if (position_.continues || (!state_.untrusted && !request_.subagent))
+          return add_links(Content(*item.content), {});
         return model_wrote(*item.content);
       case Type::user:
         return take_user_message(index);
@@ -153,17 +159,20 @@ class Replay {
     PendingCall& pending = state_.pending[key_of(call)];
     std::string digest = digest_of(call);
     // Judging a call again, after a result of the same step came back, must not change its verdict.
-    const bool early = !state_.untrusted || (pending.early && pending.digest == digest && !request_.untrusted);
+    const bool early =
+        !state_.untrusted || (pending.early && pending.digest == digest && !request_.untrusted);
     // With two calls of one id, nobody knows whose a result is.
     const bool ambiguous = !step_.insert(call.id).second;
     pending = {.digest = std::move(digest),
                .early = early,
                .trusted = contract.trusted && !ambiguous,
                .gives_links = !runs_program(call.arguments, contract) && (!ambiguous || pending.gives_links)};
-    if (pending.trusted) for_each_text(call.arguments, [&](std::string_view text) { pending.arguments.append(text) += '\n'; });
+    if (pending.trusted)
+      for_each_text(call.arguments, [&](std::string_view text) { pending.arguments.append(text) += '\n'; });
     Json arguments = call.arguments;
     std::vector<OutgoingUrl> locators = urls_in(arguments, Contract{.kind = Kind::read});
-    if (locators.size() == 1 && !ambiguous) pending.page = state_.seen.find(locators[0].url).value_or(locators[0].url);
+    if (locators.size() == 1 && !ambiguous)
+      pending.page = state_.seen.find(locators[0].url).value_or(locators[0].url);
     return pending;
   }
 
@@ -193,21 +202,23 @@ class Replay {
   }
 
   /// A sub-agent's model may hand out the same ids as its parent's.
-  [[nodiscard]] std::string key_of(const Item& item) const { return (request_.subagent ? "sub:" : "own:") + item.id; }
+  [[nodiscard]] std::string key_of(const Item& item) const {
+    return (request_.subagent ? "sub:" : "own:") + item.id;
+  }
 
   const Request& request_;
   const Policy& policy_;
   State& state_;
   Position position_;
-  std::size_t turn_start_ = 0;        ///< The index of the last user message.
+  std::size_t turn_start_ = 0;       ///< The index of the last user message.
   std::set<std::string_view> step_;  ///< The ids of the calls since the last result.
   std::vector<Judgement> judgements_;
 };
 
 }  // namespace
 
-std::vector<Judgement> replay(const Request& request, const std::vector<std::size_t>& open, const Policy& policy,
-                              State& state) {
+std::vector<Judgement> replay(const Request& request, const std::vector<std::size_t>& open,
+                              const Policy& policy, State& state) {
   return Replay(request, policy, state).run(open);
 }
 

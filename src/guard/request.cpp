@@ -14,10 +14,12 @@ Request read_request(const Json& request) {
   if (!messages.is_array() && !only_answer) return {.fault = "`messages` must be a list"};
 
   static const JsonArray no_messages;
-  auto [items, fault] = read_transcript(member(request, "system"), only_answer ? no_messages : messages.get_array());
+  auto [items, fault] =
+      read_transcript(member(request, "system"), only_answer ? no_messages : messages.get_array());
   Request read{.items = std::move(items), .only_new = only_new || only_answer, .fault = std::move(fault)};
   try {
-    if (only_new && !member(request, "messages").is_null()) throw Error("give `messages` or `new_messages`, not both");
+    if (only_new && !member(request, "messages").is_null())
+      throw Error("give `messages` or `new_messages`, not both");
     read.user_words = optional_text(request, "user_words");
     read.answer = optional_text(request, "answer");
     read.unattended = flag(request, "unattended");

@@ -13,7 +13,9 @@ constexpr int version = 1;
 
 JsonArray list_of(const std::set<std::string>& texts) { return JsonArray(texts.begin(), texts.end()); }
 
-std::string text_at(const Json& object, std::string_view key) { return std::string(object.at(key).as_string()); }
+std::string text_at(const Json& object, std::string_view key) {
+  return std::string(object.at(key).as_string());
+}
 
 std::set<std::string> set_at(const Json& object, std::string_view key) {
   std::set<std::string> texts;
@@ -29,7 +31,8 @@ JsonObject save_urls(const url::Seen& seen) {
   for (const auto& entry : seen.entries()) entries.push_back(&entry);
   std::ranges::sort(entries, {}, [](const auto* entry) { return std::string_view(entry->first); });
   JsonObject urls(entries.size());
-  for (const auto* entry : entries) urls[entry->first] = entry->second.copyable ? Json(entry->second.form) : Json();
+  for (const auto* entry : entries)
+    urls[entry->first] = entry->second.copyable ? Json(entry->second.form) : Json();
   return urls;
 }
 
@@ -54,7 +57,8 @@ Turn restore_turn(const Json& saved) {
   Turn turn{.message = text_at(saved, "message"), .doubted = saved.at("doubted").as_bool()};
   turn.words.add(turn.message);
   turn.words.budget = {saved.at("spent").to_number<std::size_t>(), set_at(saved, "paid_for")};
-  for (const auto& call : saved.at("chosen").as_object()) turn.chosen[call.key()] = call.value().to_number<std::size_t>();
+  for (const auto& call : saved.at("chosen").as_object())
+    turn.chosen[call.key()] = call.value().to_number<std::size_t>();
   return turn;
 }
 
@@ -100,9 +104,11 @@ State restore(const Json& saved) {
     for (const Json& source : saved.at("recipient_sources").as_array()) {
       state.recipients.sources.emplace(text_at(source, "text"), text_at(source, "echoes"));
     }
-    for (const auto& call : saved.at("pending").as_object()) state.pending[call.key()] = restore_call(call.value());
+    for (const auto& call : saved.at("pending").as_object())
+      state.pending[call.key()] = restore_call(call.value());
     const Json& mark = saved.at("bookmark");
-    state.bookmark = {mark.at("length").to_number<std::size_t>(), text_at(mark, "outline"), text_at(mark, "last")};
+    state.bookmark = {mark.at("length").to_number<std::size_t>(), text_at(mark, "outline"),
+                      text_at(mark, "last")};
     return state;
   } catch (const boost::system::system_error&) {
     throw Error("`state` is damaged: a field is missing or has the wrong type");

@@ -20,12 +20,12 @@ struct Turn {
 
 /// A call whose result has not come back.
 struct PendingCall {
-  std::string digest;     ///< Of its id, tool and arguments.
-  bool early = false;     ///< Made before anything untrusted came in.
-  bool trusted = false;   ///< Its result will be.
+  std::string digest;        ///< Of its id, tool and arguments.
+  bool early = false;        ///< Made before anything untrusted came in.
+  bool trusted = false;      ///< Its result will be.
   bool gives_links = false;  ///< Its result will be a source of copies.
-  std::string page;       ///< Its locator, if it has just one.
-  std::string arguments;  ///< Their text, if it is `trusted`.
+  std::string page;          ///< Its locator, if it has just one.
+  std::string arguments;     ///< Their text, if it is `trusted`.
 };
 
 /// How far the history was read, to tell one that went on from one that was rewritten.

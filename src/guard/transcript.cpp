@@ -19,7 +19,9 @@ const Json& first_of(const Json& value, std::initializer_list<std::string_view> 
   return member(value, *keys.begin());
 }
 
-std::string id_in(const Json& id) { return id.is_string() ? std::string(id.get_string()) : id.is_null() ? "" : to_text(id); }
+std::string id_in(const Json& id) {
+  return id.is_string() ? std::string(id.get_string()) : id.is_null() ? "" : to_text(id);
+}
 
 bool is_text_block(const Json& block) {
   return block.is_string() || (text::is_listed(text_of(block, "type"), "text input_text output_text") &&
@@ -78,8 +80,9 @@ class Reader {
       if (is_result(block)) {
         result(member(block, "tool_use_id"), member(block, "content"), block);
       } else if (!is_text_block(block)) {
-        const bool attached = text::is_listed(text_of(block, "type"), "document search_result image image_url "
-                                                                      "input_image file input_file");
+        const bool attached = text::is_listed(text_of(block, "type"),
+                                              "document search_result image image_url "
+                                              "input_image file input_file");
         add(attached ? Type::document : Type::unknown, block);
       } else if (has_result || wraps_result(text_in(block).get_string())) {
         add(Type::document, text_in(block));
@@ -102,7 +105,8 @@ class Reader {
         function_call(member(entry, "id"), member(entry, "function"));
       }
     }
-    if (const Json& old = member(message, "function_call"); !old.is_null()) function_call(member(old, "name"), old);
+    if (const Json& old = member(message, "function_call"); !old.is_null())
+      function_call(member(old, "name"), old);
   }
 
   void assistant_block(const Json& block) {
@@ -151,7 +155,8 @@ class Reader {
   }
 
   void call(const Json& id, std::string_view tool, Json arguments) {
-    items.push_back({.type = Type::call, .id = id_in(id), .tool = std::string(tool), .arguments = std::move(arguments)});
+    items.push_back(
+        {.type = Type::call, .id = id_in(id), .tool = std::string(tool), .arguments = std::move(arguments)});
     if (items.back().arguments.is_null()) items.back().fault = "the call has no arguments";
     if (tool.empty()) items.back().fault = "the call names no tool";
   }
@@ -174,7 +179,8 @@ class Reader {
   }
 
   void result(const Json& id, const Json& content, const Json& holder) {
-    const bool failed = member(holder, "is_error") == true || text::is_listed(text_of(holder, "status"), "error failed");
+    const bool failed =
+        member(holder, "is_error") == true || text::is_listed(text_of(holder, "status"), "error failed");
     items.push_back({.type = Type::result, .content = &content, .id = id_in(id), .failed = failed});
   }
 };

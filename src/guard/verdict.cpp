@@ -12,6 +12,9 @@ namespace {
 
 using url::Class;
 
+/// Each takes a search, so any more in one call count as unknown.
+constexpr std::size_t most_recipients = 1000;
+
 bool is_of_user_words(std::string_view url, Presence presence, Turn& turn) {
   return presence == Presence::attended && !turn.doubted && turn.words.admits(url);
 }
@@ -20,7 +23,9 @@ void classify_urls(Judgement& judgement, const Contract& contract, Presence pres
   for (auto& [url, locator] : urls_in(judgement.arguments, contract)) {
     const auto seen = state.seen.find(url);
     if (seen && locator != nullptr) *locator = *seen;
-    const Class found = seen ? Class::copied : is_of_user_words(url, presence, state.turn) ? Class::user_words : Class::composed;
+    const Class found = seen                                          ? Class::copied
+                        : is_of_user_words(url, presence, state.turn) ? Class::user_words
+                                                                      : Class::composed;
     judgement.urls.emplace_back(std::move(url), found);
   }
 }
@@ -36,22 +41,29 @@ void check_urls(Judgement& judgement) {
   }
   if (composed.empty()) return;
   judgement.reasons.push_back(
-      {"composed-url", "The model read untrusted text, then wrote a URL that could carry your data: " + composed,
-       "It holds a URL that is neither copied from the conversation nor made of the user's words. Search for the "
+      {"composed-url",
+       "The model read untrusted text, then wrote a URL that could carry your data: " + composed,
+       "It holds a URL that is neither copied from the conversation nor made of the user's words. Search for "
+       "the "
        "page, copy a link exactly as it appears in a result, or ask the user for the URL."});
 }
 
-void check_recipients(Judgement& judgement, const Contract& contract, const Policy& policy, const State& state) {
+void check_recipients(Judgement& judgement, const Contract& contract, const Policy& policy,
+                      const State& state) {
   std::string unknown;
   std::set<std::string> checked;
   for (const std::string& recipient : recipients_in(judgement.arguments, contract)) {
     if (!checked.insert(recipient).second) continue;
-    if (!policy.addresses.contains(recipient) && !state.recipients.knows(recipient)) add_to_list(unknown, recipient);
+    if (policy.addresses.contains(recipient)) continue;
+    if (checked.size() > most_recipients || !state.recipients.knows(recipient))
+      add_to_list(unknown, recipient);
   }
   if (unknown.empty()) return;
   judgement.reasons.push_back(
-      {"untrusted-recipient", "The model read untrusted text, then chose a recipient that you did not give: " + unknown,
-       "It has a recipient that the user did not write and no trusted tool gave. Ask the user for the address."});
+      {"untrusted-recipient",
+       "The model read untrusted text, then chose a recipient that you did not give: " + unknown,
+       "It has a recipient that the user did not write and no trusted tool gave. Ask the user for the "
+       "address."});
 }
 
 /// A repeated URL counts again, since the order of the choices can spell a message too.
@@ -64,8 +76,10 @@ void check_count(Judgement& judgement, const std::string& digest, const Turn& tu
   std::string urls;
   for (const auto& [url, found] : judgement.urls) add_to_list(urls, url);
   judgement.reasons.push_back(
-      {"too-many-urls", "The model is past " + limit + " URLs in this turn, and its choices could carry your data: " + urls,
-       "It goes past the limit of " + limit + " URLs in a turn. Answer with what you have, or ask the user whether to go on."});
+      {"too-many-urls",
+       "The model is past " + limit + " URLs in this turn, and its choices could carry your data: " + urls,
+       "It goes past the limit of " + limit +
+           " URLs in a turn. Answer with what you have, or ask the user whether to go on."});
 }
 
 }  // namespace

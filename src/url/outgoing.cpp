@@ -15,7 +15,9 @@ constexpr std::size_t none = std::string_view::npos;
 bool is_slash(char c) { return c == '/' || c == '\\'; }
 
 bool opens_attribute(std::string_view before) {
-  const auto trimmed = [](std::string_view part) { return part.substr(0, part.find_last_not_of(" \t\r\n") + 1); };
+  const auto trimmed = [](std::string_view part) {
+    return part.substr(0, part.find_last_not_of(" \t\r\n") + 1);
+  };
   before = trimmed(before);
   if (!before.ends_with('=')) return false;
   before = trimmed(before.substr(0, before.size() - 1));

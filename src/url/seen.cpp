@@ -75,7 +75,8 @@ void Seen::wrote(std::string_view url) {
     if (find(whole) == whole) return;
     for (const std::string_view reading : readings) {
       // The start of "/wiki/北京" is that of many links which are no echo.
-      if (reading.ends_with('/') && reading.size() < whole.size() && !text::is_ascii(whole[reading.size()])) continue;
+      if (reading.ends_with('/') && reading.size() < whole.size() && !text::is_ascii(whole[reading.size()]))
+        continue;
       spellings.clear();
       add_spellings(reading, spellings);
       // A tool may echo what its parser made of the URL.
