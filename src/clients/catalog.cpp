@@ -1,0 +1,165 @@
+#include "clients/catalog.hpp"
+
+#include <exception>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include "clients/mcp_client.hpp"
+#include "clients/mcp_headers.hpp"
+#include "clients/pins.hpp"
+#include "kernel/contract.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck {
+namespace clients {
+namespace {
+
+constexpr std::size_t longest_name = 128;
+
+struct Listing {
+  std::shared_ptr<McpClient> client;
+  JsonArray tools;
+};
+
+/// Lists side by side. The first failure stops the others, and is thrown.
+std::vector<Listing> list_all(const std::vector<McpServer>& servers, const Limits& limits,
+                              const std::stop_token& stop) {
+  std::vector<Listing> listings;
+  std::set<std::string> names;
+  for (const McpServer& server : servers) {
+    if (!names.insert(server.name).second) throw Error("two MCP servers are named " + excerpt(server.name));
+    listings.push_back({std::make_shared<McpClient>(server, limits)});
+  }
+  std::stop_source give_up;
+  const std::stop_callback pass_on(stop, [&] { give_up.request_stop(); });
+  std::exception_ptr failure;
+  std::vector<std::jthread> threads;
+  threads.reserve(listings.size());
+  for (Listing& listing : listings) {
+    threads.emplace_back([&] {
+      try {
+        listing.tools = listing.client->list_tools(give_up.get_token());
+      } catch (...) {
+        if (give_up.request_stop()) failure = std::current_exception();
+      }
+    });
+  }
+  threads.clear();
+  if (failure) std::rethrow_exception(failure);
+  if (give_up.stop_requested()) throw Stopped();
+  return listings;
+}
+
+Json schema_in(const Json& described, const char* key) {
+  const Json& schema = member(described, key);
+  if (!schema.is_null() && !schema.is_object()) throw Error(std::string("its ") + key + " is not an object");
+  return schema;
+}
+
+Offer offer_of(const std::shared_ptr<McpClient>& client, const Json& described) {
+  const McpServer& server = client->server();
+  const std::string own_name(string_in(member(described, "name")));
+  Offer offer{.server = server.name, .hints = member(described, "annotations")};
+  Tool& tool = offer.tool;
+  tool.name = server.prefix + own_name;
+  tool.description = string_in(member(described, "description"));
+  if (const Json* contract = server.contracts.if_contains(tool.name)) tool.contract = *contract;
+  const auto on_break = parse_contract(tool.name, tool.contract).is_effect() ? McpClient::OnBreak::fail
+                                                                             : McpClient::OnBreak::send_again;
+  try {
+    if (own_name.empty() || own_name.size() > longest_name || text::escape_line(own_name) != own_name) {
+      throw Error("its name is empty, longer than 128 bytes, or holds an invisible character");
+    }
+    tool.input_schema = schema_in(described, "inputSchema");
+    tool.output_schema = schema_in(described, "outputSchema");
+    const MirroredArguments mirrored(client->mirrors_arguments() ? tool.input_schema : Json());
+    tool.call = [=](const Json& arguments, const std::stop_token& stop) {
+      return client->call(own_name, arguments, mirrored.headers_for(arguments), on_break, stop);
+    };
+  } catch (const Error& error) {
+    offer.standing = Offer::Standing::unusable;
+    offer.problem = excerpt(error.what());
+  }
+  return offer;
+}
+
+void check_pin(Offer& offer, const McpServer& server, const std::vector<std::string>& accept, Pins& pins) {
+  const std::string own_name = offer.tool.name.substr(server.prefix.size());
+  const Json definition = definition_of(offer.tool);
+  std::optional<Json> earlier = pins.check(server, own_name, definition);
+  if (!earlier) return;
+  offer.earlier = std::move(*earlier);
+  if (std::ranges::count(accept, offer.tool.name) > 0) {
+    pins.pin(server, own_name, definition);
+    offer.standing = Offer::Standing::accepted;
+    return;
+  }
+  offer.standing = Offer::Standing::unaccepted;
+  offer.problem = offer.earlier.is_null() ? "it is new since the server's tools were pinned"
+                                          : "its description or schema changed since it was pinned";
+}
+
+/// Throws unless each name is one tool's, and each name to accept is a tool's.
+void check_names(const std::vector<Offer>& offers, const std::vector<std::string>& accept) {
+  std::map<std::string, std::string> server_of;
+  for (const Offer& offer : offers) {
+    // A tool that is left out clashes with none, or one server could put another out of use.
+    if (!offer.problem.empty()) continue;
+    const auto [first, is_first] = server_of.emplace(offer.tool.name, offer.server);
+    if (is_first) continue;
+    throw Error("the MCP servers " + excerpt(first->second) + " and " + excerpt(offer.server) +
+                " both have a tool named " + excerpt(offer.tool.name) + "; give one of them a prefix");
+  }
+  for (const std::string& name : accept) {
+    if (!server_of.contains(name)) throw Error("no server has a tool named " + excerpt(name) + " to accept");
+  }
+}
+
+}  // namespace
+
+Json definition_of(const Tool& tool) {
+  return JsonObject{{"description", tool.description},
+                    {"inputSchema", tool.input_schema},
+                    {"outputSchema", tool.output_schema}};
+}
+
+std::vector<Offer> list_offers(const std::vector<McpServer>& servers, const McpOptions& options,
+                               const std::stop_token& stop) {
+  std::vector<Offer> offers;
+  const std::vector<Listing> listings = list_all(servers, options.limits, stop);
+  std::optional<Pins> pins;
+  if (!listings.empty())
+    pins.emplace(options.pins_file.empty() ? state_folder() / "pins.json" : options.pins_file);
+  for (const auto& [client, tools] : listings) {
+    for (const Json& described : tools) {
+      Offer& offer = offers.emplace_back(offer_of(client, described));
+      if (offer.problem.empty()) check_pin(offer, client->server(), options.accept, *pins);
+    }
+    pins->mark_used(client->server());
+  }
+  check_names(offers, options.accept);
+  if (pins) pins->save();
+  return offers;
+}
+
+}  // namespace clients
+
+std::vector<Tool> mcp_tools(const std::vector<McpServer>& servers, const McpOptions& options,
+                            const std::stop_token& stop) {
+  using clients::excerpt;
+  std::vector<Tool> tools;
+  for (clients::Offer& offer : clients::list_offers(servers, options, stop)) {
+    if (offer.problem.empty()) {
+      tools.push_back(std::move(offer.tool));
+    } else if (options.on_notice) {
+      const bool can_accept = offer.standing == clients::Offer::Standing::unaccepted;
+      options.on_notice("the tool " + excerpt(offer.tool.name) + " of " + excerpt(offer.server) +
+                        " is left out: " + offer.problem +
+                        (can_accept ? "; `coatcheck tools` shows it, and --accept NAME accepts it" : ""));
+    }
+  }
+  return tools;
+}
+
+}  // namespace coatcheck

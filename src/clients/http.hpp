@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "clients/peer.hpp"
+
+namespace coatcheck::clients {
+
+using Headers = std::map<std::string, std::string>;
+
+struct HttpRequest {
+  std::string method = "POST";
+  std::string url;
+  Headers headers;
+  std::string body;  ///< JSON, for a POST.
+};
+
+struct HttpHead {
+  long status = 0;
+  std::string content_type;             ///< In lower case.
+  std::string session;                  ///< Mcp-Session-Id.
+  std::chrono::seconds retry_after{0};  ///< Zero if the server names no time.
+
+  [[nodiscard]] bool ok() const { return status / 100 == 2; }
+  /// Such as "HTTP 404".
+  [[nodiscard]] std::string status_text() const;
+};
+
+/// Gets each piece of a body, and returns whether it wants more. What it throws is passed on.
+using BodyReader = std::function<bool(const HttpHead&, std::string_view)>;
+
+/// Sends the request exactly once, and follows no redirect. Throws `Broken`, `Stopped` or `TimedOut`.
+HttpHead exchange(const HttpRequest& request, const Patience& patience, const BodyReader& read);
+
+/// Whether `url` is a whole http or https URL.
+[[nodiscard]] bool is_http_url(const std::string& url);
+/// `url` with `suffix` after its path, before any query. Requires `is_http_url(url)`.
+[[nodiscard]] std::string below(std::string_view url, std::string_view suffix);
+
+[[nodiscard]] bool is_header_name(std::string_view name);
+/// Whether `value` is printable ASCII, and so can't end its header early.
+[[nodiscard]] bool is_header_value(std::string_view value);
+
+}  // namespace coatcheck::clients
