@@ -40,8 +40,7 @@ Names safe_names(Names names) {
 /// Leaves out the origins that are no document, unless there is no other.
 std::vector<OriginPtr> telling(const std::vector<OriginPtr>& origins) {
   std::vector<OriginPtr> kept = origins;
-  std::erase_if(kept,
-                [](const OriginPtr& origin) { return origin->is_reader || origin->name == "typed-by-user"; });
+  std::erase_if(kept, [](const OriginPtr& origin) { return origin->is_reader || origin->is_plan(); });
   return kept.empty() ? origins : kept;
 }
 
@@ -101,8 +100,7 @@ std::string question(const Call& call, const Decision& decision) {
     passed = passed | call.arguments.part(i).whole_label().content;
   }
   std::vector<OriginPtr> origins = passed.with(OriginSet::any);
-  std::erase_if(origins,
-                [](const OriginPtr& origin) { return origin->is_reader || origin->name == "typed-by-user"; });
+  std::erase_if(origins, [](const OriginPtr& origin) { return origin->is_reader || origin->is_plan(); });
 
   Names people = safe_names({decision.viewers.names.begin(), decision.viewers.names.end()});
   if (decision.viewers.anyone) people.emplace_back("the outside world");

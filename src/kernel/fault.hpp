@@ -4,6 +4,7 @@
 #include <string>
 
 #include "coatcheck/turn.hpp"
+#include "kernel/display.hpp"
 #include "kernel/value.hpp"
 
 namespace coatcheck {
@@ -62,6 +63,15 @@ struct Fault {
 [[nodiscard]] inline Value error_value(std::string_view message) {
   const Value state = Value::from_json(JsonObject{{"name", "Error"}, {"message", message}});
   return Value::opaque("Error", true, state, Value::object({}, {}));
+}
+
+/// The fault for a value that the plan's own code threw.
+[[nodiscard]] inline Fault thrown_by_plan(const Value& thrown) {
+  const std::optional<Value> message =
+      thrown.type() == Value::Type::opaque ? thrown.bare_part(0).member("message") : std::nullopt;
+  return {Status::compute_failed,
+          Advice("Its code threw. Check the shapes of the tools' results, and allow for missing parts."),
+          display(message.value_or(thrown).to_json()), thrown};
 }
 
 }  // namespace coatcheck

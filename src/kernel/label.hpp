@@ -20,6 +20,9 @@ struct Origin {
   std::unordered_set<std::string> addresses;  ///< The whole strings in it that are trusted, in lower case.
   std::uint64_t number = 0;                   ///< Unique in the conversation.
   std::uint64_t document = 0;                 ///< `number`, or for a trusted twin that of its original.
+
+  /// Whether this is `typed-by-user`, the origin of the plan's literals.
+  [[nodiscard]] bool is_plan() const { return number == 1; }
 };
 
 using OriginPtr = std::shared_ptr<const Origin>;

@@ -43,13 +43,13 @@ void for_each_text(const Value& value, Json* out, bool in_locator,
   }
 }
 
-void Links::add_instructions(std::string_view text) {
+void Links::add_copyable(std::string_view text) {
   seen_.add(text);
   by_user_.add(text);
 }
 
 void Links::add_words(std::string_view words) {
-  add_instructions(words);
+  add_copyable(words);
   words_.add(words);
 }
 

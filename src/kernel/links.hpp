@@ -21,9 +21,9 @@ class Links {
     std::vector<Document> documents;  ///< Empty where the result is no source of copies.
   };
 
-  void add_instructions(std::string_view text);
-  /// Words of an earlier turn give copies; only those of this turn also give user-words URLs.
-  void add_earlier_words(std::string_view words) { add_instructions(words); }
+  /// The app's instructions, or the user's words in an earlier turn.
+  void add_copyable(std::string_view text);
+  /// The user's words in this turn, which also give user-words URLs.
   void add_words(std::string_view words);
   void add(Source source);
   /// The sources that have a part in `origins`: what a later turn needs to use this turn's answer.

@@ -43,6 +43,11 @@ void Store::admit(Extent extent) {
   admitted_bytes_ += extent.bytes;
 }
 
+void Store::admit(const Value& value, std::size_t new_bytes) {
+  check_size({value.bytes(), value.depth()});
+  admit({std::min(new_bytes, limits_.value_bytes), 0});
+}
+
 void Store::issue(Value value) { tickets_.push_back(std::move(value)); }
 
 Value Store::operand(const Json& operand) {

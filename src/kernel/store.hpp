@@ -28,6 +28,10 @@ class Store {
   Store(const Limits& limits, Origins& origins) : limits_(limits), origins_(origins) {}
 
   [[nodiscard]] const OriginSet& context() const { return context_; }
+  /// Whether the context could matter to any decision.
+  [[nodiscard]] bool grown() const {
+    return context_.has(OriginSet::untrusted) || context_.has(OriginSet::restricted);
+  }
   [[nodiscard]] std::size_t next_ticket() const { return tickets_.size(); }
 
   void begin_command() { touched_ = {}; }
@@ -55,6 +59,8 @@ class Store {
   void use(const Value& value);
   /// Counts new data against the limits.
   void admit(Extent extent);
+  /// The same for a value that shares all but `new_bytes` with earlier ones.
+  void admit(const Value& value, std::size_t new_bytes);
 
  private:
   struct Retired {

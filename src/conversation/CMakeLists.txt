@@ -1,0 +1,1 @@
+coatcheck_layer(conversation USES base url kernel)

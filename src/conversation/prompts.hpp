@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "coatcheck/prompt.hpp"
+#include "conversation/record.hpp"
+#include "conversation/setup.hpp"
+#include "kernel/fault.hpp"
+
+namespace coatcheck {
+
+/// The planner's system prompt, which is the same for a whole conversation.
+[[nodiscard]] std::string planner_instructions(const Setup& setup);
+
+/// The messages for the last of `turns`. `reports` has one entry for each of its plans. A stored
+/// value has no way in: neither records nor `Advice` can hold one.
+[[nodiscard]] std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRecord> turns,
+                                                    std::span<const Advice> reports);
+
+/// A list is several documents.
+[[nodiscard]] Prompt reader_prompt(const Setup& setup, const Json& documents, std::string_view question,
+                                   const Json& schema);
+
+}  // namespace coatcheck

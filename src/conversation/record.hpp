@@ -1,0 +1,48 @@
+#pragma once
+
+// The saved state: docs/conversations.md. It has no room for a value, an origin's name or an approval.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/ledger.hpp"
+
+namespace coatcheck {
+
+struct PlanRecord {
+  std::string text;
+  bool ran = false;          ///< It got past the checks before its start.
+  std::size_t commands = 0;  ///< How many were carried out.
+  /// How it gave way to the next plan: with a failure, or with `ok` for a note.
+  std::optional<Status> ended;
+  bool grown = false;  ///< The context at its end held an untrusted or hidden origin.
+};
+
+struct NoteRecord {
+  std::string text;
+  std::size_t after_plans = 0;
+};
+
+struct TurnRecord {
+  std::string sentence;
+  bool unattended = false;
+  std::int64_t started_ms = 0;
+  std::vector<std::string> inputs;  ///< Identifiers.
+  std::vector<NoteRecord> notes;
+  std::vector<PlanRecord> plans;  ///< Of an earlier turn, only the first.
+};
+
+struct Record {
+  std::vector<TurnRecord> turns;
+  bool unfinished = false;            ///< The last turn can be resumed.
+  std::vector<Ledger::Entry> ledger;  ///< Of that turn.
+};
+
+/// JSON, sealed with `key` against edits.
+[[nodiscard]] std::string save_record(const Record& record, std::string_view key);
+/// Throws `Error`, with the cause, unless `save_record` made `saved` under `key`.
+[[nodiscard]] Record open_record(std::string_view saved, std::string_view key);
+
+}  // namespace coatcheck

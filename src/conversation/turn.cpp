@@ -1,0 +1,208 @@
+// The order of a turn:
+//  1. On a resume, the attempts that had ended are rebuilt. They start no effect.
+//  2. A plan runs. An answer ends the turn, as do a no, a block, a stop and a model's failure.
+//  3. After any other failure, or a note, the planner writes the next plan. The context stays.
+// The record is saved before each plan runs, around each effect, and at the end.
+
+#include "conversation/turn.hpp"
+
+#include <algorithm>
+
+#include "conversation/attempt.hpp"
+#include "conversation/prompts.hpp"
+#include "conversation/replies.hpp"
+#include "url/answer.hpp"
+#include "url/text.hpp"
+
+namespace coatcheck {
+namespace {
+
+/// A fault in words for the user. Its detail may be an outsider's text, so no link in it stays.
+std::string describe(const Fault& fault, std::size_t line) {
+  constexpr std::size_t longest_detail = 2000;
+  std::string text = fault.advice.text();
+  if (line > 0 && !text.starts_with("Line ")) text = "Line " + std::to_string(line) + ": " + text;
+  if (!fault.detail.empty()) text += " " + unpadded(std::string_view(fault.detail).substr(0, longest_detail));
+  // The cause of a model's failure is the host's own text, and often names the server's address.
+  return url::safe_text(text, [&](std::string_view /*url*/) { return fault.status == Status::model_failed; });
+}
+
+class Player {
+ public:
+  explicit Player(Run& run) : run_(run), turn_(run.turn), limits_(run.setup.limits) {}
+
+  Task<Value> find_answer(std::optional<std::string> first_plan) {
+    resumed_ = !turn_.plans.empty();
+    co_await rebuild();
+    while (true) {
+      if (first_plan) {
+        add_plan(std::exchange(first_plan, std::nullopt));
+      } else if (turn_.plans.empty() || turn_.plans.back().ended) {
+        co_await ask_planner();
+      }
+      PlanRecord& plan = turn_.plans.back();
+      Attempt::Outcome outcome;
+      if (plan.ended) {  // `add_plan` refused it.
+        outcome.fault = refusal_;
+        outcome.view.fail(refusal_, nullptr);
+      } else {
+        co_await run_.save();
+        announce(plan);
+        run_.ledger.begin_run(resumed_ || failures() > 0);
+        Attempt attempt(run_, plan, earlier_);
+        outcome = co_await attempt.perform();
+      }
+      if (outcome.answer) co_return *outcome.answer;
+      plan.ended = outcome.fault ? outcome.fault->status : Status::ok;
+      plan.grown = run_.store.grown();
+      reports_.push_back(outcome.view.report());
+      if (!outcome.fault) continue;
+      if (run_.setup.progress) {
+        run_.channel.events.push_back({{"event", "failure"},
+                                       {"status", name_of(outcome.fault->status)},
+                                       {"line", outcome.line},
+                                       {"text", describe(*outcome.fault, outcome.line)}});
+      }
+      if (failures() >= limits_.attempts && !run_.note_waiting) {
+        failed_line = outcome.line;
+        throw Fault(*outcome.fault);
+      }
+    }
+  }
+
+  std::size_t failed_line = 0;
+
+ private:
+  [[nodiscard]] std::size_t failures() const {
+    return std::ranges::count_if(
+        turn_.plans, [](const PlanRecord& plan) { return plan.ended && *plan.ended != Status::ok; });
+  }
+
+  Task<void> rebuild() {
+    if (turn_.plans.empty()) co_return;
+    PlanRecord& last = turn_.plans.back();
+    const bool noted = !turn_.notes.empty() && turn_.notes.back().after_plans == turn_.plans.size();
+    if (noted && !last.ended) last.ended = Status::ok;
+    run_.rebuilding = true;
+    for (PlanRecord& plan : turn_.plans) {
+      if (!plan.ended) break;
+      PlannerView view;
+      if (plan.ran) {
+        run_.ledger.begin_run(true);
+        Attempt attempt(run_, plan, earlier_);
+        Attempt::Outcome outcome = co_await attempt.perform(plan.commands);
+        view = std::move(outcome.view);
+      }
+      if (*plan.ended != Status::ok) view.fail({*plan.ended}, nullptr);
+      reports_.push_back(view.report());
+      // What the planner had learned is not saved, so it is taken to be the worst.
+      if (plan.grown) {
+        run_.store.touch(run_.session.origins.make_private("what-was-read-before-the-resume"));
+        run_.store.reveal();
+      }
+    }
+    run_.rebuilding = false;
+    if (!last.ended) last = {last.text};
+  }
+
+  Task<void> ask_planner() {
+    while (true) {
+      run_.note_waiting = false;
+      co_await run_.save();
+      if (run_.note_waiting) continue;
+      Prompt prompt{planner_instructions(run_.setup),
+                    planner_messages(run_.setup, run_.session.record.turns, reports_)};
+      run_.channel.open(AskModel{AskModel::Role::planner, std::move(prompt)});
+      Reply reply;
+      try {
+        reply = co_await run_.channel;
+      } catch (const Noted&) {
+        continue;
+      }
+      if (const Failure* failure = std::get_if<Failure>(&reply)) {
+        fail(Status::model_failed, Advice("The planner could not be asked."), failure->message);
+      }
+      add_plan(plan_in(std::get<Json>(reply).as_string()));
+      co_return;
+    }
+  }
+
+  void add_plan(std::optional<std::string> text) {
+    if (text && text->size() <= limits_.plan_bytes) {
+      turn_.plans.push_back({.text = std::move(*text), .grown = run_.store.grown()});
+      return;
+    }
+    refusal_ = text ? Fault{Status::limit,
+                            Advice("The plan went past the limit plan_bytes (") + limits_.plan_bytes + ")."}
+                    : Fault{Status::plan_syntax, Advice("The reply must have exactly one ```js code block.")};
+    turn_.plans.push_back({.text = "// Not a usable plan.", .ended = refusal_.status});
+  }
+
+  void announce(const PlanRecord& plan) {
+    if (!run_.setup.progress) return;
+    run_.channel.events.push_back(
+        {{"event", "plan"}, {"attempt", turn_.plans.size()}, {"text", text::escape_lines(plan.text)}});
+  }
+
+  Run& run_;
+  TurnRecord& turn_;
+  const Limits& limits_;
+  JsonArray earlier_;
+  std::vector<Advice> reports_;  ///< One for each plan that has ended.
+  Fault refusal_{};
+  bool resumed_ = false;
+};
+
+Result present(Run& run, const Value& answer) {
+  const Label label = answer.whole_label();
+  Result result{Status::ok, answer.to_json(), save_label(label)};
+  const auto may_stay = [&](std::string_view url) {
+    return label.trusted() || run.links.classify(url) != url::Class::composed;
+  };
+  result.text = answer.nullish() ? "Done." : url::safe_text(display(result.answer), may_stay);
+  return result;
+}
+
+}  // namespace
+
+Task<void> play_turn(Run& run, std::optional<std::string> first_plan) {
+  Session& session = run.session;
+  Player player(run);
+  Value answer;
+  Result result;
+  try {
+    answer = co_await player.find_answer(std::move(first_plan));
+    answer = answer.under({.choosers = run.store.context()});
+    result = present(run, answer);
+  } catch (const Fault& fault) {
+    result = {.status = fault.status, .text = describe(fault, player.failed_line)};
+  } catch (const std::exception& error) {
+    result = {.status = Status::blocked,
+              .text = describe({Status::blocked, Advice("The turn can't go on."), error.what()}, 0)};
+  }
+  // That there is no answer, and why, may depend on anything that the turn read.
+  if (result.status != Status::ok)
+    answer = Value().under({.choosers = session.origins.make_private("unfinished-turn")});
+  session.answers.push_back(answer);
+
+  run.ending = true;
+  run.stop_waiting = false;
+  session.record.unfinished =
+      result.status == Status::stopped || result.status == Status::model_failed || run.save_failed;
+  session.record.ledger = session.record.unfinished ? run.ledger.entries() : std::vector<Ledger::Entry>();
+  for (Ledger::Entry& entry : session.record.ledger) entry.result = Value::gone();
+  if (!session.record.unfinished) session.inputs.clear();
+  OriginSet in_answers;
+  for (const Value& each : session.answers) in_answers = in_answers | each.whole_label().origins();
+  session.answer_sources = run.links.sources_of(in_answers);
+
+  try {
+    co_await run.save();
+  } catch (const Fault& fault) {
+    // The turn is over and its result stands. The state on disk is older, and safe to resume.
+    if (result.status != Status::blocked) result.text += "\n(" + describe(fault, 0) + ")";
+  }
+  run.channel.open(Done{std::move(result)});
+}
+
+}  // namespace coatcheck

@@ -1,0 +1,111 @@
+#include "conversation/workers.hpp"
+
+#include "conversation/schema.hpp"
+
+namespace coatcheck {
+namespace {
+
+[[noreturn]] void fail_unsupported(const Json& what) {
+  const auto refuse = [](Advice::Literal advice) { fail(Status::plan_unsupported, Advice(advice)); };
+  if (what == "function")
+    refuse("A function can't be kept in data. Declare it with `const` or `function`, and call it.");
+  if (what == "cycle") refuse("An object can't hold itself. Keep an id or an index in its place.");
+  if (what == "builtin") {
+    refuse(
+        "That built-in is not available for these values. Format with toFixed or toISOString, compare text "
+        "with "
+        "`<`, and write dates as ISO 8601.");
+  }
+  fail(Status::plan_unsupported,
+       Advice("Keep only plain data, Dates, Maps and Sets in variables. Spread an iterator "
+              "into an array, and use an object in place of a class."));
+}
+
+constexpr const char* match_patterns = R"(($) => $(0).map(([pattern, text]) => {
+  try { return new RegExp(pattern, "u").test(text); } catch { return new RegExp(pattern).test(text); }
+}))";
+
+}  // namespace
+
+JsonObject worker_limits(const Limits& limits) {
+  return {{"depth", limits.plan_depth}, {"ms", limits.compute_ms}, {"bytes", limits.compute_bytes}};
+}
+
+Task<JsonObject> ask_worker(Run& run, AskWorker::Role role, std::string message) {
+  const Limits& limits = run.setup.limits;
+  run.channel.open(AskWorker{role, std::move(message)});
+  const Reply reply = co_await run.channel;
+  if (const Failure* failure = std::get_if<Failure>(&reply)) {
+    if (!failure->over_limit)
+      fail(Status::compute_failed, Advice("The sandbox stopped working."), failure->message);
+    fail(Status::limit,
+         Advice("The plan went past the limit compute_ms (") + limits.compute_ms + ") or value_bytes (" +
+             limits.value_bytes + ").",
+         failure->message);
+  }
+  Json parsed = parse_json(std::get<Json>(reply).as_string());
+  if (const Json* limit = parsed.as_object().if_contains("limit")) {
+    if (*limit == "time") fail_limit("compute_ms", limits.compute_ms);
+    if (*limit == "memory") fail_limit("compute_bytes", limits.compute_bytes);
+    fail(Status::limit,
+         Advice("The plan went past the limit on depth: its calls nest too deeply, or a value does "
+                "(value_depth ") +
+             limits.value_depth + ").");
+  }
+  co_return std::move(parsed.get_object());
+}
+
+Task<Value> compute(Run& run, Computation& computation, std::string_view code, Code whose, bool caught) {
+  computation.label = computation.label | run.session.origins.plan();
+  JsonObject request(8);
+  request["code"] = code;
+  request["inputs"] = std::move(computation.inputs);
+  request["paths"] = std::move(computation.paths);
+  request["tags"] = computation.wire.wrote_tags();
+  request["writes"] = whose == Code::plan_writing;
+  request["realm"] = whose == Code::core ? "aside" : run.store.may_share_realm(computation) ? "same" : "new";
+  request["now"] = run.turn.started_ms;
+  request["limits"] = worker_limits(run.setup.limits);
+  std::string message = to_text(std::move(request));
+  const JsonObject reply = co_await ask_worker(run, AskWorker::Role::realm, std::move(message));
+
+  if (const Json* what = reply.if_contains("unsupported")) fail_unsupported(*what);
+  const bool threw = reply.contains("threw");
+  const Json& written = reply.at(threw ? "threw" : "value");
+  Value value = computation.wire.read(written).under(computation.label);
+  run.store.admit(value, measure(written).bytes);
+  const Json* changed = reply.if_contains("changed");
+  if (changed != nullptr && (caught || !threw)) run.store.retire(computation, changed->as_array());
+  if (threw) throw thrown_by_plan(value);
+  co_return value;
+}
+
+Task<std::optional<std::string>> check_schema(Run& run, const Json& schema, const Json& value) {
+  Matches matches;
+  while (true) {
+    std::optional<std::string> complaint = misfit(schema, value, matches);
+    JsonArray pairs;
+    for (const auto& [pair, answer] : matches) {
+      if (!answer) pairs.push_back(JsonArray{pair.first, pair.second});
+    }
+    if (pairs.empty()) co_return complaint;
+
+    // The caller has touched the value and the schema, so a failure here has their labels.
+    Computation computation;
+    run.store.add_input(computation, Value::from_json(pairs));
+    Json answers;
+    try {
+      const Value computed = co_await compute(run, computation, match_patterns, Code::core, false);
+      answers = computed.to_json();
+    } catch (Fault& fault) {
+      fault.error.reset();  // It has no label, so the plan must not catch it.
+      throw;
+    }
+    std::size_t next = 0;
+    for (auto& [pair, answer] : matches) {
+      if (!answer) answer = answers.at(next++).as_bool();
+    }
+  }
+}
+
+}  // namespace coatcheck
