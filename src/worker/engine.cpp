@@ -1,0 +1,120 @@
+#include "worker/engine.hpp"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <stdexcept>
+
+#include "worker/channel.hpp"
+
+namespace coatcheck::worker {
+namespace {
+
+// QuickJS times its garbage collection by `malloc_size`.
+
+void* allocate(JSMallocState* state, std::size_t bytes) {
+  void* block = static_cast<Heap*>(state->opaque)->allocate(bytes);
+  state->malloc_size += Heap::size_of(block);
+  return block;
+}
+
+void release(JSMallocState* state, void* block) {
+  if (block == nullptr) return;
+  state->malloc_size -= Heap::size_of(block);
+  static_cast<Heap*>(state->opaque)->release(block);
+}
+
+void* resize(JSMallocState* state, void* block, std::size_t bytes) {
+  if (bytes == 0) {
+    release(state, block);
+    return nullptr;
+  }
+  if (block == nullptr) return allocate(state, bytes);
+  state->malloc_size -= Heap::size_of(block);
+  void* resized = static_cast<Heap*>(state->opaque)->resize(block, bytes);
+  state->malloc_size += Heap::size_of(resized);
+  return resized;
+}
+
+std::size_t usable_size(const void* block) { return block == nullptr ? 0 : Heap::size_of(block); }
+
+constexpr JSMallocFunctions heap_functions{allocate, release, resize, usable_size};
+
+JSContext* new_context(Heap& heap) {
+  JSRuntime* runtime = JS_NewRuntime2(&heap_functions, &heap);
+  // QuickJS's own check would throw an error that code can catch. The watchdog's cannot be.
+  JS_SetMaxStackSize(runtime, 0);
+#ifdef COATCHECK_SANITIZED
+  // ThreadSanitizer holds a signal back until the next call into the C library.
+  const auto deliver_signals = [](JSRuntime*, void*) {
+    timespec time{};
+    return ::clock_gettime(CLOCK_MONOTONIC, &time);
+  };
+  JS_SetInterruptHandler(runtime, deliver_signals, nullptr);
+#endif
+  return JS_NewContext(runtime);
+}
+
+}  // namespace
+
+Engine::Engine(std::span<const std::uint8_t> bytecode, std::size_t memory_limit)
+    : heap_(memory_limit), context_(new_context(heap_)) {
+  JS_SetContextOpaque(context_, this);
+  JS_SetPropertyStr(context_, JS_GetPropertyStr(context_, JS_GetGlobalObject(context_), "Math"), "random",
+                    JS_NewCFunction(context_, random, "random", 0));
+  const JSValue script = checked(JS_ReadObject(context_, bytecode.data(), bytecode.size(), JS_READ_OBJ_BYTECODE));
+  JS_FreeValue(context_, checked(JS_EvalFunction(context_, script)));
+}
+
+void Engine::reset() {
+  heap_.restore();
+  generator_.reset();
+}
+
+JSValue Engine::exported(const char* bundle, const char* name) {
+  const JSValue exports = JS_GetPropertyStr(context_, JS_GetGlobalObject(context_), bundle);
+  return checked(JS_GetPropertyStr(context_, exports, name));
+}
+
+JSValue Engine::call(JSValue function, JSValue argument) {
+  const JSValue result = JS_Call(context_, function, JS_UNDEFINED, 1, &argument);
+  JS_FreeValue(context_, argument);
+  return checked(result);
+}
+
+JSValue Engine::checked(JSValue value) {
+  if (JS_IsException(value)) throw std::runtime_error(take_text(context_, JS_GetException(context_)));
+  return value;
+}
+
+JSValue Engine::random(JSContext* context, JSValue /*self*/, int /*count*/, JSValue* /*arguments*/) {
+  auto& generator = static_cast<Engine*>(JS_GetContextOpaque(context))->generator_;
+  if (!generator) {
+    std::uint64_t seed = 0;
+    if (::syscall(SYS_getrandom, &seed, sizeof seed, 0) != sizeof seed) send_fault("cannot seed Math.random");
+    generator.emplace(seed);
+  }
+  return JS_NewFloat64(context, static_cast<double>((*generator)() >> 11) * 0x1p-53);
+}
+
+JSValue new_string(JSContext* context, std::string_view text) {
+  return JS_NewStringLen(context, text.data(), text.size());
+}
+
+std::string text_of(JSContext* context, JSValue value) {
+  std::size_t size = 0;
+  const char* bytes = JS_ToCStringLen(context, &size, value);
+  if (bytes == nullptr) send_fault("a value has no text");
+  std::string text(bytes, size);
+  JS_FreeCString(context, bytes);
+  return text;
+}
+
+std::string take_text(JSContext* context, JSValue value) {
+  std::string text = text_of(context, value);
+  JS_FreeValue(context, value);
+  return text;
+}
+
+}  // namespace coatcheck::worker

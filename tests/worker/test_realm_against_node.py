@@ -1,0 +1,117 @@
+"""Each expression gives in a realm what it gives in Node, also after its value has crossed to another."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from worker_channel import Worker
+
+HERE = Path(__file__).parent
+ROOT = HERE.parent.parent
+SHOW = (HERE / "show.js").read_text()
+ORACLE = """
+const $ = { caught: (error) => error };
+const answer = (code) => { try { return show(eval(`(${code})`)); } catch (error) { return show(error); } };
+process.stdout.write(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map(answer)));
+"""
+SEED = int(os.environ.get("COATCHECK_SEED", "1"))
+
+
+@pytest.fixture(scope="module")
+def compare(build):
+    """Returns the expressions that a realm refused, after checking that it agrees on all others."""
+    subprocess.run([sys.executable, ROOT / "scripts" / "install.py", "node"], check=True)
+    node = Path(os.environ.get("COATCHECK_DEPS", ROOT / ".deps")) / "node" / "bin" / "node"
+
+    def in_realm(realm, code):
+        reply = realm.compute(f"({code})")
+        if "changed" in reply:
+            reply = realm.compute(f"{{ {SHOW}; return show($(0)) }}", reply.get("value", reply.get("threw")))
+        return None if "unsupported" in reply else reply.get("value", reply)
+
+    def compare(expressions, zone="UTC"):
+        environment = {"TZ": zone, "LANG": "en_US.UTF-8"}
+        given = json.dumps(expressions).encode()
+        expected = json.loads(subprocess.check_output([node, "-e", SHOW + ORACLE], input=given, env=environment))
+        with Worker(build, zone=zone) as realm:
+            rows = list(zip(expressions, expected, [in_realm(realm, code) for code in expressions], strict=True))
+        wrong = [f"{code}\n  Node:  {want}\n  realm: {got}" for code, want, got in rows if got not in (want, None)]
+        assert not wrong, f"{len(wrong)} differ:\n" + "\n".join(wrong[:20])
+        return [code for code, _, got in rows if got is None]
+
+    return compare
+
+
+def cases(name):
+    lines = (HERE / "expressions" / f"{name}.txt").read_text().splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def texts(generator, pieces, most, count):
+    return ["".join(generator.choices(pieces, k=generator.randint(1, most))) for _ in range(count)]
+
+
+@pytest.mark.parametrize("name", ["values", "builtins", "errors", "urls"])
+def test_listed_expressions(compare, name):
+    assert compare(cases(name)) == []
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/New_York", "Europe/Berlin", "Australia/Lord_Howe"])
+def test_dates(compare, zone):
+    assert compare(cases("dates"), zone) == []
+
+
+def test_a_date_as_text_is_right_or_refused(compare):
+    expressions = ["`${new Date(1e12)}`", "new Date(-1e14).toString()", "new Date(0).toTimeString()"]
+    assert compare(expressions) == []
+    assert compare(expressions, "Europe/Berlin") == expressions
+
+
+def test_generated_date_texts(compare):
+    generator = random.Random(SEED)
+    starts = ["", "", "2026", "2026-03", "2026-03-08", "2026-03-08T", "2026-03-08T02:30", "3/8/26 ", "8 Mar 2026 "]
+    numbers = ["0", "1", "02", "12", "13", "24", "30", "31", "59", "99", "100", "0530", "2026", "10:15"]
+    words = ["March", "dec", "Mon", "T", "Z", "GMT", "EST", "pm", "AM", "at", "(x)"]
+    pieces = [*numbers, *words, *"      ,/--::.+()"]
+    dates = [generator.choice(starts) + text for text in texts(generator, pieces, 6, 3000)]
+    assert compare([f"Date.parse({json.dumps(date)})" for date in dates], "America/New_York") == []
+
+
+def test_generated_collation(compare):
+    generator = random.Random(SEED)
+    latin = [chr(code) for code in [*range(0x20, 0x7F), *range(0xC0, 0x138), *range(0x141, 0x149)]]
+    latin += [*"ŒœŠšŽžșțơưệẫ’‘“”–—…€£\u00a0\u00ad\tªº™ﬁ"]
+    close = [*"aAáÁàäÄæÆeEéèoOøØöœsSßdđðlLł'’ \u00a0-0019", "ae", "ss", "oe", "\u0301"]
+    options = ["", ", 'en-US'", ", undefined, {numeric: true}"]
+    options += [f", 'de', {{sensitivity: '{level}'}}" for level in ("base", "accent", "case")]
+    lists = [texts(generator, pieces, 3, 40) for pieces in [latin, close] * 15]
+    lists.append(latin)
+    sorts = [f"{json.dumps(names)}.sort((a, b) => a.localeCompare(b{option}))" for names in lists for option in options]
+    assert compare(sorts) == []
+
+
+def test_careless_comparators(compare):
+    generator = random.Random(SEED)
+    orders = ["a.n - b.n", "a.n > b.n ? 1 : -1", "a.n < b.n ? 1 : -1", "a.n >= b.n ? 1 : -1", "a.n > b.n", "-1", "NaN"]
+    sorts = []
+    for size in [0, 1, 2, 3, 7, 31, 63, 64, 65, 300]:
+        rows = f"{[generator.randint(0, 9) for _ in range(size)]}.map((n, i) => ({{n, i}}))"
+        partial = ["(a.n || NaN) - b.n"] if size < 64 else []
+        sorts += [f"{rows}.sort((a, b) => {order}).map(row => row.i).join()" for order in orders + partial]
+    assert compare(sorts) == []
+
+
+def test_generated_faults_in_json(compare):
+    pieces = [*'{}[],:"\\ \n\r-01.eEux你', '"a"', '{"a":', "[1,2,3,4,5,6,", "true", "nul", "\\u12", "some long prose"]
+    sources = texts(random.Random(SEED), pieces, 6, 2000)
+    assert compare([f"JSON.parse({json.dumps(source)})" for source in sources]) == []
+
+
+def test_generated_queries(compare):
+    pieces = [*"a=&+?% é~*'👋", "%20", "%C3", "%A9", "%E2%82", "%ac", "%F0%9F", "%ED%A0", "%zz", "%2B"]
+    queries = texts(random.Random(SEED), pieces, 6, 300)
+    assert compare([f"new URL('https://docs.example/?' + {json.dumps(query)}).searchParams" for query in queries]) == []
