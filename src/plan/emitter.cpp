@@ -1,0 +1,104 @@
+#include "plan/emitter.hpp"
+
+#include <algorithm>
+
+#include "plan/reach.hpp"
+
+namespace coatcheck::plan {
+namespace {
+
+using Origin = Binding::Origin;
+
+constexpr std::uint64_t kColumns = 65536;
+
+}  // namespace
+
+std::string Emitter::plan(Node& program) {
+  const std::string body = statements(program.children, &program);
+  const std::string entry = concat(cells(*program.scope), hoisted(*program.scope));
+  // `u` holds the units, and `t` the temporary variables of the running function.
+  return concat("function*($){const t={},u=", list_of(units_), ";\n", entry, body, "}");
+}
+
+std::string Emitter::at(const Node& node) {
+  return std::to_string((node.line * kColumns) + std::min<std::uint64_t>(node.column, kColumns - 1));
+}
+
+std::string Emitter::name(const Binding& binding) {
+  return concat(binding.origin == Origin::temporary ? "t.c" : "c", std::to_string(binding.number));
+}
+
+std::string Emitter::op(std::string_view function, const Node& where, std::string_view operands) {
+  return concat("(yield*$.", function, "(", at(where), ",", operands, "))");
+}
+
+std::string Emitter::keep(Binding*& binding, const std::string& value) {
+  binding = &scopes_.add({}, Origin::temporary, nullptr);
+  return concat(name(*binding), "={value:", value, "},");
+}
+
+std::string Emitter::hold(Node& node) { return node.held != nullptr ? "" : keep(node.held, expression(node)); }
+
+/// The unit and its cells, as two arguments.
+std::string Emitter::unit(const UnitWriter& writer) {
+  std::vector<std::string> names;
+  for (const Binding* binding : writer.cells()) names.push_back(name(*binding));
+  units_.push_back(writer.finish());
+  return concat("u[", std::to_string(units_.size() - 1), "],", list_of(names));
+}
+
+/// Declares the cells of a scope.
+std::string Emitter::cells(const Scope& scope) {
+  std::string code;
+  for (const Binding* binding : scope.bindings) {
+    std::string cell = binding->origin == Origin::var ? "{value:undefined}" : "{value:$.UNSET}";
+    if (binding->origin == Origin::inherited) {
+      cell = concat("$.inherit(", quote(binding->name), ")");
+    } else if (binding->origin == Origin::attached) {
+      cell = concat("$.attached(", at(*binding->references.front()), ",", quote(binding->name), ")");
+    } else if (scope.outer == nullptr) {
+      cell = concat("$.topLevel(", quote(binding->name), ",", cell, ")");
+    }
+    code += concat(code.empty() ? "let " : ",", name(*binding), "=", cell);
+  }
+  return code.empty() ? code : code + ";";
+}
+
+std::string Emitter::hoisted(const Scope& scope) {
+  std::string code;
+  for (Node* declaration : scope.hoisted) {
+    code += concat(name(*declaration->child(Field::name)->binding), ".value=", function(*declaration), ";\n");
+  }
+  return code;
+}
+
+std::string Emitter::function(Node& node) {
+  if (node.guest && node.generator) {
+    refuse(node, "A generator cannot call run() or extract(). Collect the results in an array.");
+  }
+  std::string pure = "undefined,[]";
+  if (!node.guest) pure = unit(UnitWriter(aliases_, {&node, &node}).code(node));
+  const bool runs_here = node.guest || (is_factory(node) && !node.generator);
+  const std::string closure =
+      concat("new $.Closure(", pure, runs_here ? "," + function_body(node) : "", node.async ? ",true)" : ")");
+  const Node* own_name = node.kind == Kind::function ? node.child(Field::name) : nullptr;
+  if (own_name == nullptr || !runs_here) return closure;
+  const std::string cell = name(*own_name->binding);
+  return concat("(", cell, "=>", cell, ".value=", closure, ")({})");
+}
+
+std::string Emitter::function_body(Node& node) {
+  Node& body = *node.child(Field::body);
+  const std::vector<Node*> list = parameters(node);
+  std::string rest = "undefined";
+  if (!list.empty() && list.back()->kind == Kind::rest_pattern) {
+    rest = concat("$.container(args.slice(", std::to_string(list.size() - 1), "))");
+  }
+  const std::string items =
+      rest == "undefined" ? "args" : concat("Object.assign([],args,{", std::to_string(list.size() - 1), ":", rest, "})");
+  const std::string entry = concat(cells(*node.scope), bind_items(list, items, true), ";\n");
+  const std::string code = body.kind == Kind::block ? statement(body, &node) : concat("return ", expression(body), ";");
+  return concat("function*(args){const t={};", entry, code, "}");
+}
+
+}  // namespace coatcheck::plan

@@ -1,0 +1,108 @@
+// Numbers commands and gathers them into batches, or replays an earlier attempt without sending any.
+
+import { Ref, type Task, Thrown } from "./values";
+
+export type Reply = boolean | number;
+
+const BATCH = 2000;
+const STEPS_PER_MARK = 20_000;
+const COLUMNS = 65536;
+
+/** Unwinds a plan that must go no further. No `catch` or `finally` of the plan sees it. */
+export class Halt extends Error {}
+
+class Attempt {
+  batch: unknown[][] = [];
+  /** The line and column of the coming commands, as src/plan/emitter.hpp packs them. */
+  position = COLUMNS + 1;
+  /** How many `try` statements would see a failure now. */
+  tries = 0;
+  /** Above 0 while promises are made whose rejection the plan handles. */
+  handlers = 0;
+  /** Rejections that nothing has looked at yet. */
+  readonly rejections = new Set<Thrown>();
+  halted = false;
+  steps = 0;
+  marks = 0;
+
+  /** `end` is the first ticket that a replay does not reach. `replies` come last one first. */
+  constructor(
+    public next: number,
+    readonly end = Infinity,
+    public replies: Reply[] = [],
+  ) {}
+}
+
+export let attempt = new Attempt(0);
+
+export function begin(first: number, done = Infinity, replies: Reply[] = []): void {
+  attempt = new Attempt(first, first + done, replies.toReversed());
+}
+
+function halt(): never {
+  attempt.halted = true;
+  throw new Halt();
+}
+
+function queue(op: string, inTry: boolean, operands: unknown[]): number {
+  if (attempt.next >= attempt.end) halt();
+  if (attempt.end === Infinity) {
+    const { position } = attempt;
+    attempt.batch.push([op, Math.floor(position / COLUMNS), position % COLUMNS, inTry, ...operands]);
+  }
+  attempt.steps = 0;
+  return attempt.next++;
+}
+
+function* reply(): Task<Reply> {
+  if (attempt.end === Infinity) yield;
+  return attempt.replies.pop() ?? halt();
+}
+
+/** Sends a command whose failure the plan cannot catch, and returns its ticket. */
+export function send(op: string, ...operands: unknown[]): number {
+  return queue(op, false, operands);
+}
+
+/** Sends a `test` or a `count`, which grows the context, and waits for the reply. */
+export function ask(op: string, ...operands: unknown[]): Task<Reply> {
+  queue(op, false, operands);
+  return reply();
+}
+
+/** Sends a command that may fail. Inside a `try`, waits to hear whether it did. */
+export function* perform(op: string, ...operands: unknown[]): Task<Ref> {
+  const inTry = attempt.tries > 0;
+  const result = new Ref(queue(op, inTry, operands));
+  if (inTry && !(yield* reply())) throw new Thrown(result, attempt.position);
+  return result;
+}
+
+export function unsupported(what: "function" | "other"): never {
+  send("unsupported", what);
+  return halt();
+}
+
+/** Throws one of the language's own errors at the plan. */
+export function raise(type: "TypeError" | "ReferenceError", message: string): never {
+  const error = send("compute", `() => new ${type}(${JSON.stringify(message)})`, [], false);
+  throw new Thrown(new Ref(error), attempt.position);
+}
+
+/**
+ * Counts one round of a loop, or one call, and says whether the batch should go out now.
+ *
+ * A long stretch with no command leaves marks: commands that mean nothing and wait in the batch. If
+ * the stretch runs out of time they are never carried out, so its replay ends at the first of them.
+ */
+export function step(): boolean {
+  if (++attempt.steps < STEPS_PER_MARK) return attempt.batch.length - attempt.marks >= BATCH;
+  send("put", null);
+  return attempt.batch.length > ++attempt.marks && attempt.end === Infinity;
+}
+
+/** Hands over the commands gathered so far. */
+export function takeBatch(): unknown[][] {
+  attempt.marks = 0;
+  return attempt.batch.splice(0);
+}

@@ -1,0 +1,149 @@
+// Makes, reads and changes arrays and objects. While the guest holds one, each part keeps its label.
+
+import { attempt, perform } from "./commands";
+import { apply, CHANGES_FIRST, SHALLOW_COPY } from "./evaluate";
+import { give, lend } from "./operands";
+import {
+  adopt, clock, container, isKey, isLiteral, keep, type Key, link, owned, peek, record, Ref, type Task, type Unit,
+  UNSET, type Value, view,
+} from "./values";
+
+/** `[value]`, `[key, value]`, or what `spread` gave. */
+type Item = [Value] | [Value, Value] | { spread: Value };
+
+/** Code for a guard to return: no ticket can hold it, so the attempt ends as unsupported. */
+export const REFUSE = "Symbol()";
+
+function separated(open: string, count: number, close: string): string[] {
+  return count === 0 ? [open + close] : [open, ...Array<string>(count - 1).fill(","), close];
+}
+
+export function* get(position: number, object: Value, key: Value): Task<Value> {
+  const known = peek(object, key);
+  if (known !== UNSET) return known;
+  attempt.position = position;
+  const parts = owned(object);
+  const flat = parts !== undefined && Object.values(parts).every(isLiteral);
+  const part = yield* perform("get", flat ? lend(object) : give(object), lend(key));
+  if (object instanceof Ref) {
+    adopt(object, key, part);
+    part.uniform = object.uniform;
+  }
+  return part;
+}
+
+/** Fails as reading a member would, if the value is null or undefined. */
+export function* requireObject(position: number, value: Value): Task<void> {
+  if (value === null || value === undefined || value instanceof Ref) yield* get(position, value, "\0");
+}
+
+export function* set(position: number, object: Value, key: Value, value: Value): Task<Value> {
+  attempt.position = position;
+  const parts = owned(object);
+  if (parts && isKey(key) && (!Array.isArray(parts) || (typeof key === "number" && key <= parts.length))) {
+    (parts as Record<Key, Value>)[key] = keep(value);
+    clock.edits++;
+  } else {
+    yield* apply(["void(", "[", "]=", ")"], [object, key, value], CHANGES_FIRST);
+    if (object instanceof Ref) adopt(object, key, value);
+  }
+  return value;
+}
+
+/** `list.push(...args)` and its kin. */
+export function* edit(
+  position: number,
+  list: Value,
+  method: "push" | "unshift" | "pop" | "shift",
+  args: Value[],
+): Task<Value> {
+  attempt.position = position;
+  const parts = owned(list);
+  if (Array.isArray(parts)) {
+    clock.edits++;
+    return parts[method](...args.map(keep));
+  }
+  const result = yield* apply(["", ...separated(`.${method}(`, args.length, ")")], [list, ...args], CHANGES_FIRST);
+  for (const arg of args) link(arg, list, 0, 1);
+  return result;
+}
+
+/** What `...value` adds to a literal. `early` asks for a copy, because later code may change the value. */
+export function* spread(position: number, value: Value, open: "[" | "{", early: boolean): Task<Item[]> {
+  attempt.position = position;
+  const parts = view(value);
+  if (open === "[" && Array.isArray(parts)) return parts.map((part) => [part]);
+  if (open === "{" && parts) return Object.entries(parts);
+  if (open === "{" && isLiteral(value) && typeof value !== "string") return [];
+  return [{ spread: early ? yield* apply([`${open}...`, open === "[" ? "]" : "}"], [value], SHALLOW_COPY) : value }];
+}
+
+/** An array or object literal. */
+export function* literal(position: number, open: "[" | "{", items: Item[]): Task<Value> {
+  if (items.every((item) => Array.isArray(item) && (item.length === 1 || isKey(item[0])))) {
+    return open === "[" ? container((items as [Value][]).map(([value]) => value)) : record(items as [Key, Value][]);
+  }
+  attempt.position = position;
+  const code: string[] = [];
+  const values: Value[] = [];
+  const aliases: NonNullable<Unit["aliases"]>[number][] = [];
+  for (const item of items) {
+    const before = code.length === 0 ? open : ",";
+    if (!Array.isArray(item)) code.push(`${before}...`);
+    else if (item.length === 1) code.push(before);
+    else code.push(`${before}[`, "]:");
+    const last = values.push(...(Array.isArray(item) ? item : [item.spread])) - 1;
+    aliases.push([-1, 1, Array.isArray(item) ? [last] : [last, null]]);
+  }
+  return yield* apply([...code, open === "[" ? "]" : "}"], values, { aliases });
+}
+
+/** `Object.keys`, `Object.values` or `Object.entries`. */
+export function* members(position: number, object: Value, method: "keys" | "values" | "entries"): Task<Value> {
+  attempt.position = position;
+  const parts = view(object);
+  if (!parts) {
+    const aliases: Unit["aliases"] = method === "keys" ? [] : [[-1, method === "values" ? 1 : 2, [0, null]]];
+    return yield* apply([`Object.${method}(`, ")"], [object], { aliases });
+  }
+  return container(method === "entries" ? Object.entries(parts).map(container) : Object[method](parts));
+}
+
+/** What `{ ...rest }` takes from `object` in a pattern. */
+export function* restOfObject(position: number, object: Value, taken: Value[]): Task<Value> {
+  attempt.position = position;
+  const parts = view(object);
+  if (parts && taken.every(isKey)) {
+    const names = taken.map(String);
+    return record(Object.entries(parts).filter(([key]) => !names.includes(key)));
+  }
+  const code = ["(({...rest},keys)=>{for(const key of keys)delete rest[key];return rest})(", ",", ")"];
+  return yield* apply(code, [object, container(taken)], SHALLOW_COPY);
+}
+
+/** What an array pattern takes from `source`: `size` items, and then, if `rest`, an array of the others. */
+export function* unpack(position: number, source: Value, size: number, rest: boolean): Task<Value[]> {
+  attempt.position = position;
+  const indexes = Array.from({ length: size }, (_, index) => index);
+  const parts = view(source);
+  if (Array.isArray(parts)) {
+    return [...indexes.map((index) => parts[index]), rest ? container(parts.slice(size)) : undefined];
+  }
+  let list = source;
+  if (source instanceof Ref && !source.uniform) {
+    // Reading by index keeps the items' labels apart, but is right only for what iterates like an array.
+    const same = `Array.isArray(x)||[...x].slice(0,${String(size)}).every((item,i)=>Object.is(item,x[i]))`;
+    yield* apply([`(x=>${same}||${REFUSE})(`, ")"], [source], { keepsNothing: true });
+  } else {
+    list = yield* apply(["[...", "]"], [source], SHALLOW_COPY);
+  }
+  const items: Value[] = [];
+  for (const index of indexes) items.push(yield* get(position, list, index));
+  if (rest) items.push(yield* apply(["[...", `].slice(${String(size)})`], [list], SHALLOW_COPY));
+  return items;
+}
+
+/** Calls a function that can only run in a computation. */
+export function callInRealm(callee: Value, args: Value[]): Task<Value> {
+  return apply(["", ...separated("(", args.length, ")")], [callee, ...args]);
+}

@@ -1,0 +1,90 @@
+// Evaluates units and conditions: here if only the plan's literals are involved, else in the core.
+
+import { ask, attempt } from "./commands";
+import { Computation, follow } from "./computation";
+import { lend } from "./operands";
+import {
+  type Cell, clock, isLiteral, type Literal, Ref, type Task, type Unit, UNSET, type Value, view,
+} from "./values";
+
+const LONGEST_STRING = 65536;
+
+/** The unit's value, if the guest can tell it. `lengths` are those of tickets, by use. */
+export function fold(unit: Unit, cells: readonly Cell[], lengths?: number[]): Literal | typeof UNSET {
+  if (!unit.fold) return UNSET;
+  const values: Literal[] = [];
+  for (const path of unit.uses) {
+    const [value, rest] = follow(cells, path);
+    const length = lengths?.[values.length];
+    if (length !== undefined) values.push(length);
+    else if (rest.length === 0 && isLiteral(value)) values.push(value);
+    else return UNSET;
+  }
+  attempt.steps++;
+  const result = unit.fold(values);
+  return typeof result === "string" && result.length > LONGEST_STRING ? UNSET : result;
+}
+
+export function* compute(position: number, unit: Unit, cells: readonly Cell[]): Task<Value> {
+  attempt.position = position;
+  const known = fold(unit, cells);
+  return known === UNSET ? yield* new Computation({ unit, cells }).run() : known;
+}
+
+/** Computes the expression that `code` makes with `values` between its pieces. */
+export function apply(code: readonly string[], values: readonly Value[], facts?: Partial<Unit>): Task<Value> {
+  const unit: Unit = { code, uses: values.map((_, index) => [index]), ...facts };
+  return new Computation({ unit, cells: values.map((value) => ({ value })) }).run();
+}
+
+/** Facts for `apply`: the result is a new container of the first value's parts; the first value is changed. */
+export const SHALLOW_COPY: Partial<Unit> = { aliases: [[-1, 1, [0, null]]] };
+export const CHANGES_FIRST: Partial<Unit> = { writes: true, targets: [[0]] };
+
+/** An array's length, or -1 for any other value. */
+export function* count(value: Value): Task<number> {
+  const parts = view(value);
+  if (parts) return Array.isArray(parts) ? parts.length : -1;
+  if (!(value instanceof Ref)) return -1;
+  if (value.length === undefined || value.checked !== clock.writes) {
+    value.length = Number(yield* ask("count", value.ticket));
+    value.parts = undefined;
+    value.checked = clock.writes;
+  }
+  return value.length;
+}
+
+/** Whether the guest can tell truthiness and the like without asking. */
+export function isKnown(value: Value): boolean {
+  return !(value instanceof Ref) || value.parts !== undefined;
+}
+
+export function* test(position: number, value: Value, how: "truthy" | "nullish" | "undefined"): Task<boolean> {
+  attempt.position = position;
+  if (!isKnown(value)) return Boolean(yield* ask("test", lend(value), how));
+  if (how === "truthy") return Boolean(value);
+  return value === undefined || (how === "nullish" && value === null);
+}
+
+/** The lengths of the arrays in a unit that uses nothing else but literals. */
+function* countUses(unit: Unit, cells: readonly Cell[]): Task<number[] | undefined> {
+  const uses = unit.uses.map((path) => follow(cells, path));
+  const countable = uses.every(([value, rest]) =>
+    value instanceof Ref ? rest.length === 1 && rest[0] === "length" : rest.length === 0 && isLiteral(value),
+  );
+  if (!countable) return undefined;
+  const lengths: number[] = [];
+  for (const [index, [value]] of uses.entries()) {
+    if (value instanceof Ref && (lengths[index] = yield* count(value)) < 0) return undefined;
+  }
+  return lengths;
+}
+
+/** Whether a unit's value is truthy. `i < rows.length` takes one count for the whole loop, with the same label. */
+export function* decide(position: number, unit: Unit, cells: readonly Cell[]): Task<boolean> {
+  attempt.position = position;
+  let known = fold(unit, cells);
+  if (known === UNSET && unit.fold) known = fold(unit, cells, yield* countUses(unit, cells));
+  if (known !== UNSET) return Boolean(known);
+  return yield* test(position, yield* new Computation({ unit, cells }).run(), "truthy");
+}

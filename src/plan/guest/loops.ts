@@ -1,0 +1,147 @@
+// Loops whose body reaches a tool or the reader. The guest learns how many rounds there are, and no item.
+
+import { attempt, send, step, unsupported } from "./commands";
+import { get, REFUSE } from "./data";
+import { apply, count, SHALLOW_COPY, test } from "./evaluate";
+import { lend } from "./operands";
+import { adopt, clock, container, keep, peek, Ref, type Task, UNSET, type Value, view } from "./values";
+
+export function item(list: Value, index: number): Value {
+  const known = peek(list, index);
+  if (known !== UNSET || !(list instanceof Ref)) return known === UNSET ? undefined : known;
+  const part = new Ref(send("get", list.ticket, [index]));
+  part.uniform = list.uniform;
+  adopt(list, index, part);
+  return part;
+}
+
+/** Goes through an array, seeing its changes as JavaScript does. */
+export class Cursor {
+  value: Value;
+  protected index = 0;
+  private length = 0;
+  private countedTicket: number | undefined;
+
+  constructor(
+    protected readonly position: number,
+    protected list: Value,
+    private readonly method?: string,
+  ) {
+    keep(list);
+  }
+
+  *next(): Task<boolean> {
+    if (step()) yield;
+    attempt.position = this.position;
+    // A change under another name makes the next `get` fail, so only the end needs a fresh count.
+    const ticket = this.list instanceof Ref ? this.list.ticket : undefined;
+    if (this.index >= this.length || ticket === undefined || ticket !== this.countedTicket) {
+      this.length = yield* count(this.list);
+      this.countedTicket = ticket;
+    }
+    if (this.index >= this.length) return false;
+    const index = this.index++;
+    this.value = this.method === "keys" ? index : item(this.list, index);
+    if (this.method === "entries") this.value = container([index, this.value]);
+    return true;
+  }
+}
+
+/** Goes through a copy of a string, `Map` or `Set`. It may grow meanwhile, but not lose an item. */
+class CopyCursor extends Cursor {
+  private keys: Value;
+  private ticket: number | undefined;
+  private writes = -1;
+
+  constructor(
+    position: number,
+    private readonly source: Value,
+    private readonly call: string,
+  ) {
+    super(position, undefined);
+    keep(source);
+  }
+
+  override *next(): Task<boolean> {
+    attempt.position = this.position;
+    const { source } = this;
+    const ticket = source instanceof Ref ? source.ticket : undefined;
+    if (this.list === undefined || ticket !== this.ticket) yield* this.copy();
+    else if (this.writes !== clock.writes && ticket !== undefined) send("build", [ticket]);
+    this.writes = clock.writes;
+    return yield* super.next();
+  }
+
+  private *copy(): Task<void> {
+    const { source } = this;
+    const keys = `(x=>typeof x=="string"?[]:[...x.keys()])`;
+    if (this.list !== undefined) {
+      const kept = `((now,before)=>before.every((key,i)=>i<now.length&&Object.is(key,now[i]))||${REFUSE})`;
+      yield* apply([`${kept}(${keys}(`, "),", ")"], [source, this.keys], { keepsNothing: true });
+    }
+    this.list = keep(yield* apply(["[...", `${this.call}]`], [source], SHALLOW_COPY));
+    if (source instanceof Ref) {
+      this.keys = yield* apply([`${keys}(`, ")"], [source]);
+      this.ticket = source.ticket;
+    }
+  }
+}
+
+/** `for (… of source)`, or with a `method`, `for (… of source.entries())` and the like. */
+export function* iterate(position: number, source: Value, method?: string): Task<Cursor> {
+  attempt.position = position;
+  if ((yield* count(source)) >= 0) return new Cursor(position, source, method);
+  return new CopyCursor(position, source, method ? `.${method}()` : "");
+}
+
+/** `for (… in object)`, which passes over keys that were deleted meanwhile. */
+class KeyCursor extends Cursor {
+  private readonly ticket: number | undefined;
+
+  constructor(
+    position: number,
+    keys: Value,
+    private readonly object: Value,
+  ) {
+    super(position, keys);
+    this.ticket = object instanceof Ref ? keep(object).ticket : undefined;
+  }
+
+  override *next(): Task<boolean> {
+    while (yield* super.next()) if (yield* this.present(this.value)) return true;
+    return false;
+  }
+
+  private *present(key: Value): Task<boolean> {
+    const { object } = this;
+    if (!(object instanceof Ref)) return true;
+    const parts = view(object);
+    if (parts && typeof key === "string") return key in parts;
+    if (object.ticket === this.ticket) {
+      send("build", [lend(object)]);
+      return true;
+    }
+    return yield* test(this.position, yield* apply(["", " in ", ""], [key, object]), "truthy");
+  }
+}
+
+export function* iterateKeys(position: number, object: Value): Task<Cursor> {
+  attempt.position = position;
+  const parts = view(object);
+  const keys = parts ? container(Object.keys(parts)) : yield* apply(["Object.keys(", "??{})"], [object]);
+  return new KeyCursor(position, keys, object);
+}
+
+/** All the items of an iterable. */
+export function* items(position: number, source: Value): Task<Value[]> {
+  const all: Value[] = [];
+  for (const cursor = yield* iterate(position, source); yield* cursor.next(); ) all.push(cursor.value);
+  return all;
+}
+
+/** Fails as `value.method(…)` would on what is no array, or refuses a value that does have the method. */
+export function* rejectMethod(position: number, value: Value, method: string): Task<never> {
+  yield* get(position, value, "\0");
+  yield* apply(["(x=>x." + method + `?0:x.${method}())(`, ")"], [value], { keepsNothing: true });
+  return unsupported("other");
+}

@@ -1,0 +1,64 @@
+// The guest's side of docs/protocol.md: replays the earlier attempts, then runs the plan batch by batch.
+
+import { awaited } from "./calls";
+import { attempt, begin, Halt, type Reply, send, takeBatch } from "./commands";
+import { quote } from "./operands";
+import { bequeath, runtime } from "./runtime";
+import { type Task, Thrown, type Value } from "./values";
+
+/** One attempt, as src/plan/lower.cpp writes it. All but the last have `done` and `replies`. */
+interface Plan {
+  first: number;
+  done?: number;
+  replies?: Reply[];
+  body: ($: typeof runtime) => Task<Value>;
+}
+
+let running: Task<void> | undefined;
+let limit = "time";
+
+function* conclude(plan: Plan): Task<void> {
+  try {
+    const answer = awaited(yield* plan.body(runtime));
+    for (const rejection of attempt.rejections) throw rejection;
+    send("return", quote(answer));
+  } catch (error) {
+    if (!(error instanceof Thrown)) throw error;
+    attempt.position = error.position;
+    send("throw", quote(error.value));
+  }
+}
+
+function* run(plan: Plan): Task<void> {
+  begin(plan.first, plan.done, plan.replies);
+  try {
+    yield* conclude(plan);
+  } catch (error) {
+    if (error instanceof Halt) return;
+    // QuickJS throws an InternalError, or null, when it runs out of stack or memory.
+    if (error instanceof Error && error.name !== "InternalError") throw error;
+    limit = error instanceof Error && error.message.includes("stack") ? "depth" : "memory";
+  }
+}
+
+/** Commands that came before a limit go out first. */
+function advance(): string {
+  running?.next();
+  const commands = takeBatch();
+  return JSON.stringify(commands.length > 0 ? { commands } : { limit });
+}
+
+/** Takes the value of the lowered program, and returns the first reply. */
+export function start(program: Plan[]): string {
+  for (const plan of program) {
+    bequeath();
+    running = run(plan);
+    if (plan.done !== undefined) while (!running.next().done);
+  }
+  return advance();
+}
+
+export function resume(message: string): string {
+  attempt.replies = (JSON.parse(message) as { replies: Reply[] }).replies.reverse();
+  return advance();
+}

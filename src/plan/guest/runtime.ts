@@ -1,0 +1,97 @@
+// `$`: all that a lowered plan calls. src/plan/emitter.hpp writes those calls.
+
+import { arrayFrom, each } from "./callbacks";
+import { awaited, call, chain, handled, promise } from "./calls";
+import { attempt, perform, raise, send, step } from "./commands";
+import { edit, get, literal, members, requireObject, restOfObject, set, spread, unpack } from "./data";
+import { compute, decide, fold, isKnown, test } from "./evaluate";
+import { items, iterate, iterateKeys } from "./loops";
+import { quote } from "./operands";
+import { type Cell, Closure, container, keep, record, Ref, type Task, Thrown, UNSET, type Value } from "./values";
+
+/** The top-level variables of earlier attempts, and those of the plan that is running. */
+const inherited = new Map<string, Cell>();
+const declared = new Map<string, Cell>();
+
+/** Leaves to later plans the variables that this one has set. */
+export function bequeath(): void {
+  for (const [name, cell] of declared) if (cell.value !== UNSET) inherited.set(name, cell);
+  declared.clear();
+}
+
+function read(position: number, cell: Cell): Value {
+  if (cell.value !== UNSET) return cell.value;
+  attempt.position = position;
+  return raise("ReferenceError", "Cannot access a variable before initialization");
+}
+
+export const runtime = {
+  arrayFrom, awaited, call, chain, compute, container, decide, each, edit, fold, get, handled, isKnown, items,
+  iterate, iterateKeys, literal, members, promise, read, record, requireObject, restOfObject, set, spread, step,
+  test, unpack, Closure, UNSET,
+
+  initialize(cell: Cell, value: Value): Value {
+    return (cell.value = keep(value));
+  },
+
+  assign(position: number, cell: Cell, value: Value): Value {
+    read(position, cell);
+    return (cell.value = keep(value));
+  },
+
+  topLevel(name: string, cell: Cell): Cell {
+    declared.set(name, cell);
+    return cell;
+  },
+
+  inherit(name: string): Cell {
+    return inherited.get(name) ?? { value: UNSET };
+  },
+
+  /** `inputs` or `answers`. */
+  attached(position: number, name: string): Cell {
+    attempt.position = position;
+    return inherited.get(name) ?? runtime.topLevel(name, { value: keep(new Ref(send(name))) });
+  },
+
+  run(position: number, tool: string, args: Value): Task<Ref> {
+    attempt.position = position;
+    return perform("run", tool, quote(args));
+  },
+
+  extract(position: number, [documents, question, schema]: Value[]): Task<Ref> {
+    attempt.position = position;
+    const given = schema !== undefined && schema !== null;
+    return perform("extract", quote(documents), quote(question), given ? quote(schema) : null);
+  },
+
+  thrown(position: number, value: Value): Thrown {
+    return new Thrown(value, position);
+  },
+
+  /** Notes where the plan returns. */
+  returned(position: number, value: Value): Value {
+    attempt.position = position;
+    return value;
+  },
+
+  enterTry(): void {
+    attempt.tries++;
+  },
+
+  leaveTry(): void {
+    attempt.tries--;
+  },
+
+  /** The value that a `catch` of the plan gets. Anything but the plan's own exception passes through. */
+  caught(error: unknown): Value {
+    if (error instanceof Thrown) return error.value;
+    attempt.halted = true;
+    throw error;
+  },
+
+  /** Whether a `finally` of the plan is to run. */
+  alive(): boolean {
+    return !attempt.halted;
+  },
+};

@@ -1,0 +1,153 @@
+// What a plan's variables hold in the guest. None of it is data from outside the plan.
+
+/** A primitive made only of the plan's own literals. */
+export type Literal = undefined | null | boolean | number | string;
+export type Value = Literal | Ref | Closure | Settled;
+export type Key = string | number;
+export type Parts = Value[] | Record<string, Value>;
+
+/** Work that may pause while a batch of commands goes to the core. */
+export type Task<T> = Generator<undefined, T, undefined>;
+
+/** A change `depth` or more levels below a value may also change `ref`, `shift` levels further down. */
+export interface Link {
+  ref: Ref;
+  depth: number;
+  shift: number;
+}
+
+/**
+ * A ticket, or an array or object that the guest holds itself until a computation may keep it.
+ * All names for the value share one `Ref`, which takes a new ticket when the value changes.
+ */
+export class Ref {
+  /** Up to date while there is no ticket, and after that until a computation writes. */
+  parts: Parts | undefined;
+  /** `clock.writes` when `parts` or `length` was last known to be right. */
+  checked = -1;
+  length: number | undefined;
+  /** A ticket for a copy of `parts`, good while `clock.edits` stays at `edits`. */
+  copy: { ticket: number; edits: number } | undefined;
+  /** Whether the plan can still reach it, so that it must be kept up to date. */
+  named = false;
+  /** Whether all its parts have one label, so that taking the whole loses nothing. */
+  uniform = false;
+  links: Link[] | undefined;
+  children: Map<string, Ref> | undefined;
+
+  constructor(public ticket?: number) {}
+}
+
+/** `writes` counts computations that may change a value; `edits` also counts the guest's own changes. */
+export const clock = { writes: 0, edits: 0 };
+
+export const UNSET = Symbol();
+
+/** A variable. It is `UNSET` until its declaration has run. */
+export interface Cell {
+  value: Value | typeof UNSET;
+}
+
+/** An index into a unit's cells, then keys: fixed, held by another cell, or (null) unknown. */
+export type Path = readonly [number, ...(Key | readonly [number] | null)[]];
+
+/** Code with no call of a tool or the reader, as src/plan/unit.cpp writes it. */
+export interface Unit {
+  /** The pieces of text around the `uses`. */
+  code: readonly string[];
+  uses: readonly Path[];
+  /** `statements` that give no value, a `body` that returns one, or by default an expression. */
+  form?: "statements" | "body";
+  /** The result is a primitive or is dropped, so it keeps no input alive. */
+  keepsNothing?: boolean;
+  /** Whether it may change any object. `targets` is a best guess at which. */
+  writes?: boolean;
+  targets?: readonly Path[];
+  assigns?: readonly number[];
+  /** The result (-1) or an assigned cell may hold, that many levels down, the object at the path. */
+  aliases?: readonly (readonly [number, number, Path])[];
+  /** The same expression for the guest to evaluate, given the literal value of each use. */
+  fold?: (uses: Literal[]) => Literal;
+}
+
+/** A function. It has a `unit` if it can go into a computation, and a `body` if it can run here. */
+export class Closure {
+  constructor(
+    readonly unit: Unit | undefined,
+    readonly cells: readonly Cell[],
+    readonly body?: (args: Value[]) => Task<Value>,
+    readonly isAsync = false,
+  ) {}
+}
+
+/** An exception of the plan, as opposed to a fault of the guest. */
+export class Thrown extends Error {
+  constructor(
+    readonly value: Value,
+    readonly position: number,
+  ) {
+    super();
+  }
+}
+
+/** A promise. Everything runs in order, so it is settled from the start. */
+export class Settled {
+  constructor(readonly outcome: Value | Thrown) {}
+}
+
+export function isLiteral(value: unknown): value is Literal {
+  return value === null || (typeof value !== "object" && value !== UNSET);
+}
+
+export function isKey(value: unknown): value is Key {
+  if (typeof value === "string") return value !== "__proto__" && value.isWellFormed();
+  return typeof value === "number" && Object.is(value, value >>> 0) && value < 2 ** 31;
+}
+
+/** Notes that a variable or a container now holds the value. */
+export function keep<T extends Value>(value: T): T {
+  if (value instanceof Ref) value.named = true;
+  return value;
+}
+
+export function container(parts: Parts): Ref {
+  const ref = new Ref();
+  ref.parts = parts;
+  Object.values(parts).forEach(keep);
+  return ref;
+}
+
+export function record(entries: Iterable<readonly [Key, Value]>): Ref {
+  const parts = Object.create(null) as Record<string, Value>;
+  for (const [key, value] of entries) parts[key] = value;
+  return container(parts);
+}
+
+/** The parts of the value, if the guest knows them. */
+export function view(value: Value): Parts | undefined {
+  if (!(value instanceof Ref)) return undefined;
+  return value.ticket === undefined || value.checked === clock.writes ? value.parts : undefined;
+}
+
+/** The parts of the value, if the guest may change them itself. */
+export function owned(value: Value): Parts | undefined {
+  return value instanceof Ref && value.ticket === undefined ? value.parts : undefined;
+}
+
+/** `value[key]` if the guest knows it, else `UNSET`. */
+export function peek(value: Value, key: unknown): Value | typeof UNSET {
+  const parts = typeof value === "string" ? (Object(value) as Parts) : view(value);
+  if (parts === undefined || !isKey(key)) return UNSET;
+  if (Object.hasOwn(parts, key)) return (parts as Record<Key, Value>)[key];
+  return key in parts || key in Object.prototype ? UNSET : undefined;
+}
+
+export function link(value: Value, ref: Value, depth: number, shift: number): void {
+  if (value instanceof Ref && ref instanceof Ref && value !== ref) (value.links ??= []).push({ ref, depth, shift });
+}
+
+/** Notes that `child` is `parent[key]`. */
+export function adopt(parent: Ref, key: Value, child: Value): void {
+  link(child, parent, 0, 1);
+  if (child instanceof Ref && isKey(key)) (parent.children ??= new Map()).set(String(key), child);
+}

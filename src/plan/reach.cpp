@@ -1,0 +1,168 @@
+#include "plan/reach.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace coatcheck::plan {
+namespace {
+
+bool needs_guest(const Node& node) {
+  if (node.kind == Kind::await || node.async) return true;
+  if (node.kind == Kind::identifier) return node.binding == nullptr && among(node.text, "run extract put Promise");
+  return among(method_name(node), "then catch finally");
+}
+
+class Marker {
+ public:
+  explicit Marker(const Node& program) : program_(program) {}
+
+  void mark(Node& start) {
+    for (Node* node = &start; node != nullptr && !node->guest; node = node->parent) {
+      node->guest = true;
+      if (node->is_function()) values_.push_back(node);
+    }
+  }
+
+  void mark(Binding& binding) {
+    if (!bindings_.insert(&binding).second) return;
+    binding.guest = true;
+    for (Node* reference : binding.references) {
+      mark(*reference);
+      values_.push_back(reference);
+    }
+  }
+
+  void follow_functions() {
+    while (!values_.empty()) {
+      Node& value = *values_.back();
+      values_.pop_back();
+      follow(value);
+    }
+  }
+
+ private:
+  void mark_target(const Node* target) {
+    if (target != nullptr && target->kind == Kind::default_pattern) target = target->child(Field::left);
+    if (target != nullptr && target->binding != nullptr) mark(*target->binding);
+  }
+
+  /// Marks where an expression that gives a guest function puts it.
+  void follow(Node& value) {
+    Node& parent = *value.parent;
+    if (value.is_function()) mark_target(value.child(Field::name));
+    if (parent.kind == Kind::declarator && value.field == Field::value) {
+      mark_target(parent.child(Field::name));
+    } else if (parent.is({Kind::assignment, Kind::default_pattern}) && value.field == Field::right) {
+      mark_target(parent.child(Field::left));
+    } else if ((parent.kind == Kind::ternary && value.field != Field::condition) || parent.is_logical()) {
+      values_.push_back(&parent);
+    } else if (parent.kind == Kind::arguments) {
+      follow_argument(value);
+    } else if (parent.kind == Kind::return_ || (parent.kind == Kind::arrow && value.field == Field::body)) {
+      follow_result(enclosing_function(value));
+    }
+  }
+
+  void follow_argument(const Node& argument) {
+    const Node& call = *argument.parent->parent;
+    const Node* function = function_of(*call.children.front());
+    // An earlier attempt's functions are lowered already.
+    if (function == nullptr || !program_.contains(*function)) return;
+    const std::vector<Node*> list = parameters(*function);
+    for (std::size_t i = 0; i < std::min(list.size(), arguments(call).size()); ++i) {
+      if (arguments(call)[i] == &argument) mark_target(list[i]);
+    }
+  }
+
+  void follow_result(Node& function) {
+    if (function.parent == nullptr || !factories_.insert(&function).second) return;
+    if (function.field == Field::function) values_.push_back(function.parent);
+    const Node* name = (function.parent->kind == Kind::declarator ? *function.parent : function).child(Field::name);
+    if (name == nullptr || name->binding == nullptr) return;
+    for (Node* reference : name->binding->references) {
+      if (reference->field == Field::function) values_.push_back(reference->parent);
+    }
+  }
+
+  const Node& program_;
+  std::vector<Node*> values_;
+  std::unordered_set<const Binding*> bindings_;
+  std::unordered_set<const Node*> factories_;
+};
+
+/// Marks where the promises in an expression are made, looking through variables and lists.
+void mark_handled(Node& start, std::unordered_set<const Binding*>& seen) {
+  for (std::vector<Node*> pending = {&start}; !pending.empty();) {
+    Node& node = *pending.back();
+    pending.pop_back();
+    if (node.handled) continue;
+    node.handled = true;
+    if (node.is({Kind::array, Kind::spread})) pending.insert(pending.end(), node.children.begin(), node.children.end());
+    if (calls_method_of(node, "Promise")) pending.insert(pending.end(), arguments(node).begin(), arguments(node).end());
+    if (among(method_name(node), "then catch finally")) pending.push_back(&receiver(node));
+    if (node.binding == nullptr || !seen.insert(node.binding).second) continue;
+    for (const Node* reference : node.binding->references) {
+      const Node& parent = *reference->parent;
+      if (parent.kind == Kind::for_each && reference->field == Field::left) pending.push_back(parent.child(Field::right));
+      if (parent.is({Kind::declarator, Kind::assignment}) && is_written(*reference)) {
+        pending.push_back(parent.children.back());
+      }
+      if (parent.field == Field::function && method_name(*parent.parent) == "push") {
+        pending.insert(pending.end(), arguments(*parent.parent).begin(), arguments(*parent.parent).end());
+      }
+    }
+  }
+}
+
+bool is_in_try(const Node& node) {
+  for (const Node* inner = &node; inner->parent != nullptr && !inner->is_function(); inner = inner->parent) {
+    if (inner->parent->kind == Kind::try_ && inner->field == Field::body) return true;
+  }
+  return false;
+}
+
+/// The expression whose rejection the node handles, if any.
+Node* handled_by(const Node& node) {
+  if (node.kind == Kind::await && is_in_try(node)) return node.children.front();
+  const std::string_view method = method_name(node);
+  if (method.empty() || arguments(node).empty()) return nullptr;
+  if (method == "allSettled") return arguments(node).front();
+  const bool handles = among(method, "catch finally") || (method == "then" && arguments(node).size() > 1);
+  return handles ? &receiver(node) : nullptr;
+}
+
+}  // namespace
+
+void mark_guest(Syntax& syntax, Scopes& scopes) {
+  Marker marker(syntax.program());
+  std::unordered_set<const Binding*> seen;
+  for (Binding& binding : scopes.bindings) {
+    if (binding.guest) marker.mark(binding);
+  }
+  for (Node& node : syntax.nodes()) {
+    if (needs_guest(node)) marker.mark(node);
+    if (Node* promise = handled_by(node)) mark_handled(*promise, seen);
+  }
+  marker.follow_functions();
+}
+
+Node* function_of(const Node& expression) {
+  if (expression.is_function()) return expression.scope->node;
+  return expression.binding != nullptr ? expression.binding->function : nullptr;
+}
+
+bool is_factory(const Node& function) {
+  return std::ranges::any_of(results(function), [](const Node* result) { return function_of(*result) != nullptr; });
+}
+
+bool gives_guest_function(const Node& expression) {
+  if (!expression.guest) return false;
+  if (expression.is_function() || expression.binding != nullptr) return true;
+  if (expression.kind == Kind::ternary || expression.is_logical()) {
+    return std::ranges::any_of(expression.children, [](const Node* child) { return gives_guest_function(*child); });
+  }
+  const Node* callee = expression.kind == Kind::call ? function_of(*expression.children.front()) : nullptr;
+  return callee != nullptr && is_factory(*callee);
+}
+
+}  // namespace coatcheck::plan

@@ -1,0 +1,223 @@
+#include "plan/unit.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace coatcheck::plan {
+namespace {
+
+const char* end_of(const Node& node) { return node.text.data() + node.text.size(); }
+
+/// Whether the node makes a primitive out of primitives, always the same, and never throws.
+bool folds(const Node& node) {
+  const auto is_exact_call = [](const Node& call) {
+    return (calls_method_of(call, "Math") && among(method_name(call), "min max floor ceil trunc abs")) ||
+           (call.kind == Kind::call && call.child(Field::arguments)->kind == Kind::arguments &&
+            (call.children.front()->is_global("String") || call.children.front()->is_global("Number")));
+  };
+  switch (node.kind) {
+    case Kind::number:
+      return !node.text.ends_with('n');
+    case Kind::binary:
+    case Kind::unary:
+      return !among(node.op, "in instanceof delete");
+    case Kind::call:
+      return is_exact_call(node);
+    case Kind::member:
+      return node.field == Field::function && is_exact_call(*node.parent);
+    case Kind::identifier:
+      return node.binding == nullptr && (among(node.text, "undefined NaN Infinity") ||
+                                         node.field == Field::function || node.field == Field::object);
+    default:
+      return node.is({Kind::string, Kind::constant, Kind::template_, Kind::ternary, Kind::arguments, Kind::property});
+  }
+}
+
+}  // namespace
+
+UnitWriter::UnitWriter(AliasFinder& finder, Extent extent, Form form)
+    : finder_(finder), extent_(extent), form_(form), foldable_(form == Form::expression) {}
+
+UnitWriter& UnitWriter::text(std::string_view code) {
+  pieces_.back() += code;
+  return *this;
+}
+
+UnitWriter& UnitWriter::value(const Binding& binding) {
+  gap(cell(binding));
+  return *this;
+}
+
+UnitWriter& UnitWriter::gives(const Node& expression) {
+  note_aliases("-1", finder_.of(expression, extent_));
+  return *this;
+}
+
+UnitWriter& UnitWriter::gives(const Binding& binding) {
+  note_aliases("-1", {{&binding, {}, {}}});
+  return *this;
+}
+
+UnitWriter& UnitWriter::keeps_nothing() {
+  keeps_nothing_ = true;
+  return *this;
+}
+
+UnitWriter& UnitWriter::code(const Node& node) {
+  if (node.held != nullptr) return value(*node.held);
+  if (is_outside(node)) {
+    variable(node);
+    return *this;
+  }
+  note_effects(node);
+  if (node.is_access() && access(node)) return *this;
+  foldable_ = foldable_ && folds(node);
+  if (node.kind == Kind::declaration && node.op == "var" && !enclosing_function(node).scope->bindings.empty() &&
+      !extent_.owns(*enclosing_function(node).scope->bindings.front())) {
+    outside_declaration(node);
+  } else if (node.keyword == "var" && !extent_.owns(*enclosing_function(node).scope->bindings.front())) {
+    const Node& left = *node.child(Field::left);
+    text("for(").verbatim(node, left.text.data());
+  } else if (node.kind == Kind::catch_ && node.child(Field::parameter) != nullptr) {
+    catch_clause(node);
+  } else {
+    verbatim(node, node.text.data());
+  }
+  return *this;
+}
+
+std::string UnitWriter::finish() const {
+  std::vector<std::string> quoted;
+  std::string folded = pieces_.front();
+  for (const std::string& piece : pieces_) quoted.push_back(quote(piece));
+  for (std::size_t i = 1; foldable_ && i < pieces_.size(); ++i) {
+    folded += concat("$$[", std::to_string(i - 1), "]", pieces_[i]);
+  }
+  std::string unit = concat("{code:", list_of(quoted), ",uses:", list_of(uses_));
+  if (form_ != Form::expression) unit += form_ == Form::body ? ",form:'body'" : ",form:'statements'";
+  if (keeps_nothing_) unit += ",keepsNothing:true";
+  if (writes_) unit += ",writes:true";
+  if (!targets_.empty()) unit += concat(",targets:", list_of(targets_));
+  if (!assigns_.empty()) unit += concat(",assigns:", list_of(assigns_));
+  if (!aliases_.empty()) unit += concat(",aliases:", list_of(aliases_));
+  if (foldable_) unit += concat(",fold:$$=>(", folded, ")");
+  return unit + "}";
+}
+
+bool UnitWriter::is_outside(const Node& node) const {
+  // A helper's own name stays as it is, in front of its parameters.
+  if (node.field == Field::name && node.parent == extent_.first && node.parent->is_function()) return false;
+  return node.binding != nullptr && !extent_.owns(*node.binding);
+}
+
+std::string UnitWriter::cell(const Binding& binding) {
+  const auto [entry, is_new] = cell_numbers_.try_emplace(&binding, cells_.size());
+  if (is_new) cells_.push_back(&binding);
+  return std::to_string(entry->second);
+}
+
+std::string UnitWriter::path(const Alias& alias) {
+  std::string steps = "[" + cell(*alias.root);
+  for (const std::string& key : alias.path) steps += "," + key;
+  return steps + "]";
+}
+
+/// The key of an access as a step of a path; empty if it takes a computation.
+std::string UnitWriter::path_key(const Node& access) {
+  const Node* index = access.child(Field::index);
+  if (index != nullptr && index->held != nullptr) return concat("[", cell(*index->held), "]");
+  if (index != nullptr && is_outside(*index)) return concat("[", cell(*index->binding), "]");
+  return fixed_key(access);
+}
+
+void UnitWriter::gap(const std::string& path) {
+  uses_.push_back(concat("[", path, "]"));
+  // The space parts the gap from a keyword, where the plan had a parenthesis.
+  pieces_.back() += ' ';
+  pieces_.emplace_back();
+}
+
+void UnitWriter::note_aliases(const std::string& holder, const Aliases& aliases) {
+  for (const Alias& alias : aliases) {
+    aliases_.insert(concat("[", holder, ",", std::to_string(alias.wrappers.size()), ",", path(alias), "]"));
+  }
+}
+
+void UnitWriter::note_effects(const Node& node) {
+  writes_ = writes_ || may_write(node);
+  for (const Alias& alias : finder_.changed_by(node, extent_)) {
+    targets_.insert(path(alias));
+    writes_ = true;
+  }
+  if (node.kind == Kind::return_ && !node.children.empty() && form_ == Form::body &&
+      &enclosing_function(node) == &enclosing_function(*extent_.first)) {
+    gives(*node.children.front());
+  }
+}
+
+void UnitWriter::variable(const Node& identifier) {
+  if (identifier.shorthand) text(identifier.text).text(":");
+  value(*identifier.binding);
+  if (!is_written(identifier)) return;
+  assigns_.insert(cell(*identifier.binding));
+  note_aliases(cell(*identifier.binding), finder_.assigned_to(identifier, extent_));
+}
+
+/// Writes `variable.a.b` as one gap, so that the input is that part alone. Returns false for other accesses.
+bool UnitWriter::access(const Node& node) {
+  if (node.field == Field::function || is_written(node)) return false;
+  std::vector<const Node*> links;
+  const Node* root = &node;
+  for (; root->is_access() && root->held == nullptr; root = root->child(Field::object)) links.push_back(root);
+  if (root->held == nullptr && !is_outside(*root)) return false;
+  std::ranges::reverse(links);
+  // In `a.b?.c?.d`, a failure past `a.b` means undefined, unless the chain goes on without `?.`.
+  const auto optional = std::ranges::find_if(links, &Node::optional);
+  const bool goes_on = (node.field == Field::object && !node.parenthesized && !node.parent->optional);
+  if (optional != links.end() && (goes_on || !std::all_of(optional, links.end(), std::mem_fn(&Node::optional)))) {
+    return false;
+  }
+  std::string steps = cell(root->held != nullptr ? *root->held : *root->binding);
+  std::string probe;
+  for (auto link = links.begin(); link != links.end(); ++link) {
+    const std::string key = path_key(**link);
+    if (key.empty() || (key.front() == '[' && optional != links.end())) return false;
+    // A member that is never there fails as the last plain link would, and has only the shape's label.
+    if (link + 1 == optional && optional != links.end()) probe = steps + R"(,"\0")";
+    steps += "," + key;
+  }
+  if (optional == links.end()) {
+    gap(steps);
+    return true;
+  }
+  foldable_ = false;
+  text(" $$optional(()=>").gap(steps);
+  if (!probe.empty()) text(",").gap(probe);
+  text(")");
+  return true;
+}
+
+/// A `var` whose variables live outside the unit becomes assignments.
+void UnitWriter::outside_declaration(const Node& declaration) {
+  text(" void(0");
+  for (const Node* declarator : declaration.children) {
+    if (declarator->child(Field::value) != nullptr) text(",").code(*declarator);
+  }
+  text(");");
+}
+
+/// Lets the realm give an engine's error the words that it has in Node.
+void UnitWriter::catch_clause(const Node& clause) {
+  text("catch($$error){let ").code(*clause.child(Field::parameter)).text("=$$.caught($$error);");
+  code(*clause.child(Field::body)).text("}");
+}
+
+void UnitWriter::verbatim(const Node& node, const char* from) {
+  for (const Node* child : node.children) {
+    text({from, child->text.data()}).code(*child);
+    from = end_of(*child);
+  }
+  text({from, end_of(node)});
+}
+
+}  // namespace coatcheck::plan
