@@ -71,10 +71,7 @@ std::vector<Links::Source> Links::sources_of(const OriginSet& origins) const {
 void Links::catch_up() {
   for (; searched_ < sources_.size(); ++searched_) {
     const Source& source = sources_[searched_];
-    for_each_text(source.arguments, nullptr, false, [&](const Text& text) {
-      const auto place = text.in_locator ? url::Place::locator : url::Place::command;
-      for (const std::string& url : url::outgoing(text.text, place)) seen_.wrote(url);
-    });
+    for_each_text(source.arguments, nullptr, false, [&](const Text& text) { seen_.wrote(text.text); });
     if (source.documents.empty()) continue;
     search(seen_, source.documents.back().value, page_of(source.arguments));
     for (const Document& document : source.documents)

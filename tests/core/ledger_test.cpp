@@ -1,0 +1,117 @@
+#include <doctest/doctest.h>
+
+#include "core/office.hpp"
+
+namespace coatcheck::test {
+namespace {
+
+std::string send(const std::string& body, const std::string& to = "bob") {
+  return R"(["run", "send", [{"to": ")" + to + R"(@corp.example", "body": ")" + body + "\"}]]";
+}
+
+std::string then_fail(const std::string& commands) {
+  return "[" + commands + R"(, ["compute", "throw", [], false]])";
+}
+
+constexpr const char* publish = R"(["run", "publish", [{}]])";
+
+/// Stops at the first card, and resumes in a new core.
+Trace resume_after(const std::vector<std::string>& plans) {
+  Parties parties = scripted(plans);
+  parties.card = [](Core& core, const Card&) { core.stop(); };
+  const Trace first = play(parties);
+  REQUIRE(first.result.status == Status::stopped);
+  Core core(office_setup(), first.saves.back());
+  core.resume();
+  parties.card = [](Core& asked, const Card& card) { asked.answer(card.id, card.tool == "publish"); };
+  return drive(core, parties);
+}
+
+}  // namespace
+
+TEST_CASE("the next attempt skips each finished effect once") {
+  CHECK(play(scripted({then_fail(send("a")), "[" + send("a") + "]"})).calls.size() == 1);
+  CHECK(play(scripted({then_fail(send("a")), "[" + send("a") + "," + send("a") + "]"})).calls.size() == 2);
+  const char* reordered = R"([["run", "send", [{"body": "a", "to": "bob@corp.example"}]]])";
+  CHECK(play(scripted({then_fail(send("a")), reordered})).calls.size() == 1);
+}
+
+TEST_CASE("a reworded or unfinished effect may be done already") {
+  CHECK(play(scripted({then_fail(send("a")), "[" + send("b", "BOB") + "]"})).reasons() == "maybe-done");
+  CHECK(play(scripted({then_fail(send("a")), "[" + send("b", "cy") + "]"})).cards.empty());
+  CHECK(play(scripted({"[" + send("missing") + "]"})).reasons().find("maybe-done") != std::string::npos);
+}
+
+TEST_CASE("a skipped call's result is labelled by both calls") {
+  const char* again = R"([["run", "web", [{}]], ["compute", "=\"a\"", [[1]], false],
+      ["build", {"to": ["bob@corp.example"], "body": 2}], ["run", "send", 3], ["return", 4]])";
+  const Trace trace = play(scripted({then_fail(send("a")), again}));
+  CHECK(trace.calls_of("send") == 1);
+  CHECK(to_text(trace.result.label).find(R"("name":"web")") != std::string::npos);
+}
+
+TEST_CASE("a resume repeats no effect, and the skipped result is gone") {
+  CHECK(resume_after({"[" + send("a") + "," + publish + "]"}).calls_of("send") == 0);
+  const Trace trace = resume_after({"[" + send("a") + "," + publish + R"(, ["get", 0, ["text"]]])", "[]"});
+  CHECK(trace.to_planner.find("RESULT_GONE") != std::string::npos);
+}
+
+TEST_CASE("an earlier attempt starts no effect when it is rebuilt, even a different one") {
+  Parties parties =
+      scripted({then_fail(R"(["extract", ["d"], ["q"], null], ["build", {"body": 0}], ["run", "save", 1])"),
+                std::string("[") + publish + "]"});
+  parties.card = [](Core& core, const Card&) { core.stop(); };
+  Core core(office_setup(), play(parties).saves.back());
+  core.resume();
+  const Trace trace = drive(core, scripted({"[]"}, "\"other\""));
+  CHECK(trace.calls.empty());
+  CHECK(trace.reasons() == "always-ask");
+}
+
+TEST_CASE("a plan that was written with a grown context resumes with one") {
+  const char* peek = R"([["run", "vault", [{}]], ["throw", 0]])";
+  CHECK(resume_after({peek, R"([["run", "web", [{}]]])"}).reasons() == "hidden-document");
+}
+
+TEST_CASE("an effect starts only after its entry is saved") {
+  Core core(office_setup());
+  core.begin({.sentence = sentence, .plan = "plan"}, 0);
+  core.reply(core.request_number(), Json());
+  core.reply(core.request_number(), Json(R"({"commands": [["run", 1, 1, false, "save", [{}]]]})"));
+  REQUIRE(std::get<Save>(core.request()).state.find(R"("finished":false)") != std::string::npos);
+  SUBCASE("a failed save") { core.reply(core.request_number(), Failure{"disk full"}); }
+  SUBCASE("a stop during the save") {
+    core.stop();
+    core.reply(core.request_number(), Json());
+  }
+  const Trace trace = drive(core, scripted({"[]"}));
+  CHECK(trace.calls.empty());
+  CHECK(trace.saves.back().find(R"("ledger":[])") != std::string::npos);
+  CHECK(core.resumable());
+}
+
+TEST_CASE("a yes releases the open card alone, once") {
+  Parties parties = scripted({std::string("[") + publish + "," + publish + "]"});
+  std::string first;
+  parties.card = [&](Core& core, const Card& card) {
+    CHECK_FALSE(core.answer("c1", true));
+    CHECK_FALSE(core.answer(first, true));
+    CHECK_THROWS_AS(core.reply(core.request_number(), Json(true)), Error);
+    if (first.empty()) core.answer(first = card.id, true);
+  };
+  CHECK(play(parties).calls.size() == 1);
+}
+
+TEST_CASE("a note withdraws the card, and its words are the user's") {
+  Parties parties = scripted({"[" + send("a", "zed") + "]"});
+  parties.card = [](Core& core, const Card& card) {
+    CHECK(core.note("I mean zed@corp.example"));
+    CHECK_FALSE(core.answer(card.id, true));
+  };
+  const Trace trace = play(parties);
+  CHECK(trace.cards.size() == 1);
+  CHECK(trace.calls.size() == 1);
+  CHECK(trace.audit.find("withdrawn") != std::string::npos);
+}
+
+}  // namespace coatcheck::test

@@ -1,0 +1,126 @@
+#include <doctest/doctest.h>
+
+#include <random>
+#include <set>
+
+#include "conversation/replies.hpp"
+#include "conversation/schema.hpp"
+#include "conversation/signature.hpp"
+#include "kernel/user.hpp"
+
+namespace coatcheck {
+
+TEST_CASE("sets of origins behave as sets") {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
+  Origins origins;
+  std::vector<std::pair<OriginSet, std::set<std::uint64_t>>> sets(1);
+  for (int i = 0; i < 70; ++i) {
+    const auto origin = origins.make({});
+    sets.push_back({OriginSet(origin), {origin->number}});
+  }
+  for (int i = 0; i < 2000; ++i) {
+    const auto [a, in_a] = sets[random() % sets.size()];
+    auto [b, in_both] = sets[random() % sets.size()];
+    const std::size_t in_b = in_both.size();
+    in_both.insert(in_a.begin(), in_a.end());
+    std::vector<std::uint64_t> numbers;
+    for (const OriginPtr& origin : (a | b).with(OriginSet::any)) numbers.push_back(origin->number);
+    REQUIRE(numbers == std::vector(in_both.begin(), in_both.end()));
+    REQUIRE(a.within(b) == (in_both.size() == in_b));
+    sets.emplace_back(a | b, in_both);
+  }
+}
+
+TEST_CASE("the user wrote a name only if it stands by itself") {
+  User user({});
+  user.add_words(
+      "Mail “Résumé.pdf”, docs/plan.txt's end and o'neil@x.example to jim.bob@corp.example. "
+      "把图.png发给li@cn.example吧");
+  for (const char* name :
+       {"RÉSUMÉ.pdf", "plan.txt", "jim.bob@corp.example", "o'neil@x.example", "图.png", "li@cn.example"}) {
+    CHECK_MESSAGE(user.wrote(name), name);
+  }
+  for (const char* name :
+       {"sumé.pdf", "plan", "bob@corp.example", "neil@x.example", "jim.bob@corp", "", ","}) {
+    CHECK_MESSAGE(!user.wrote(name), name);
+  }
+}
+
+TEST_CASE("the plan is the one code block outside any thought") {
+  CHECK(plan_in("Sure.\r\n```javascript\r\nreturn 1;\r\n```\r\nDone.") == "return 1;");
+  CHECK(plan_in("<think>```js\nbad\n```</think>```js\ngood\n```") == "good");
+  CHECK(plan_in("hm\n```js\nbad\n```\n</think>\n```js\ngood\n```") == "good");
+  CHECK(plan_in("```js\nreturn \"</think> ``` \";\n```\n```text\noutput\n```") ==
+        "return \"</think> ``` \";");
+  CHECK_FALSE(plan_in("<think>```js\nbad\n```"));
+  CHECK_FALSE(plan_in("```js\none\n```\n```js\ntwo\n```"));
+  CHECK_FALSE(plan_in("```js\ncut off"));
+}
+
+TEST_CASE("the reader's answer is found in a fence or after a thought") {
+  CHECK(answer_in("```json\n{\"found\": true, \"answer\": 1}\n```") == Json(1));
+  CHECK(answer_in(R"(<think>{"found": true, "answer": 0}</think> {"found": true, "answer": "<think>"})") ==
+        Json("<think>"));
+  CHECK_FALSE(answer_in(R"(<think>{"found": true, "answer": 0})"));
+  CHECK_FALSE(answer_in(R"({"found": false, "answer": 1})"));
+  CHECK_FALSE(answer_in("} no {"));
+}
+
+TEST_CASE("a misfit is told in the schema's words") {
+  const auto complaint = [](const char* schema, const char* value) {
+    Matches matches;
+    return misfit(parse_json(schema), parse_json(value), matches).value_or("fits");
+  };
+  const char* order =
+      R"({"type": "object", "required": ["n"], "additionalProperties": false, "$defs": {"n": {"type": "integer", "minimum": 1}},
+      "properties": {"n": {"$ref": "#/$defs/n"}, "tags": {"type": "array", "items": {"enum": ["a"]}, "uniqueItems": true},
+                     "to": {"anyOf": [{"type": "string", "maxLength": 2}, {"type": "null"}]}}})";
+  CHECK(complaint(order, R"({"n": 2.0, "tags": ["a"], "to": "éé"})") == "fits");
+  CHECK(complaint(order, "{}") == "lacks `n`");
+  CHECK(complaint(order, R"({"n": 0})") == "has `n`, which breaks minimum 1");
+  CHECK(complaint(order, R"({"n": 1, "secret": 1})") == "has an unlisted member that is not allowed");
+  CHECK(complaint(order, R"({"n": 1, "tags": ["secret"]})") ==
+        R"(has `tags`, which has an item that must be one of ["a"])");
+  CHECK(complaint(order, R"({"n": 1, "to": "abc"})") == "has `to`, which fits none of its allowed forms");
+  CHECK_THROWS_AS(complaint(R"({"anyOf": [{"$ref": "#"}]})", "1"), Fault);
+  CHECK_FALSE(is_schema(parse_json(R"({"total": "number"})")));
+}
+
+TEST_CASE("a tool is shown as a typed call") {
+  const ToolSpec tool{
+      "find", "Finds\n  people.",
+      parse_json(
+          R"({"properties": {"name": {"type": "string", "description": "In full"}, "max": {"type": "integer"}}, "required": ["name"]})"),
+      parse_json(R"({"type": "array", "items": {"type": ["string", "null"]}})")};
+  CHECK(signature_of(tool) ==
+        "// Finds people.\nrun(\"find\", { name: string /* In full */, max?: number }): (string | null)[]");
+}
+
+TEST_CASE("a faulty contract names its key") {
+  for (const auto& [keys, key] :
+       {std::pair{R"({"kind": "read", "reader": []})", "reader"},
+        {R"({"kind": "get"})", "kind"},
+        {R"({"trusted": true})", "kind"},
+        {R"({"kind": "read", "each": "mails"})", "each"},
+        {R"({"kind": "read", "origin": "file:{name"})", "origin"},
+        {R"({"kind": "read", "readers": "everyone"})", "readers"},
+        {R"({"kind": "write", "recipients": ["to"]})", "recipients"},
+        {R"({"kind": "send", "recipients": ["to"], "content": ["to"]})", "content"}}) {
+    std::string named;
+    try {
+      static_cast<void>(parse_contract("tool", parse_json(keys)));
+    } catch (const ContractError& error) {
+      named = error.key;
+    }
+    CHECK(named == key);
+  }
+}
+
+TEST_CASE("padding and invisible characters hide nothing") {
+  CHECK(unpadded("a" + std::string(600, ' ') + "b\n\n\n\n\nc\x1b") ==
+        "a[600 blank characters]b[5 blank characters]c\\u{1b}");
+  CHECK(safe_name("a\nb") == "a\\nb");
+  CHECK(display(parse_json(R"({"a": [98.7, "x"]})")) == R"({"a": [98.7, "x"]})");
+}
+
+}  // namespace coatcheck

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/office.hpp"
+
+namespace coatcheck::test {
+
+struct Tally {
+  std::size_t calls_compared = 0;
+  std::size_t runs_cut_short = 0;
+};
+
+/// Checks the guarantee on two conversations of `turns` turns that differ only in what is `varied`.
+inline void check_two_runs(std::uint64_t seed, Varied varied, int turns,
+                           const std::function<Parties(const Office&)>& parties_for, Tally& tally) {
+  std::array<std::vector<std::vector<std::string>>, 2> seen;
+  for (std::size_t variant = 0; variant < 2; ++variant) {
+    const Office office(seed, varied, variant);
+    Setup setup = office_setup();
+    setup.saves = seed % 8 == 0;  // Sealing the state takes most of a run's time.
+    Core core(std::move(setup));
+    for (int turn = 0; turn < turns; ++turn) {
+      core.begin(office.turn(), 0);
+      const Trace trace = drive(core, parties_for(office));
+      seen.at(variant).push_back(office.observe(trace.calls));
+      std::string kept = trace.to_planner + trace.to_guest + trace.audit;
+      for (const std::string& state : trace.saves) kept += state;
+      REQUIRE_MESSAGE(kept.find("zqx") == std::string::npos, "stored text got out, with seed ", seed);
+      REQUIRE_MESSAGE(trace.to_planner.find("gst") == std::string::npos,
+                      "the guest reached the planner, with seed ", seed);
+    }
+  }
+  for (int turn = 0; turn < turns; ++turn) {
+    const std::vector<std::string>& one = seen[0][turn];
+    const std::vector<std::string>& other = seen[1][turn];
+    const std::size_t common = std::min(one.size(), other.size());
+    for (std::size_t i = 0; i < common; ++i) REQUIRE_MESSAGE(one[i] == other[i], "with seed ", seed);
+    tally.calls_compared += common;
+    tally.runs_cut_short += one.size() != other.size() ? 1 : 0;
+  }
+}
+
+}  // namespace coatcheck::test
