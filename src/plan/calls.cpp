@@ -39,7 +39,7 @@ bool Emitter::is_guest_call(const Node& call) {
   return among(method, kCallbackMethods) && passes_guest_function(call, 0);
 }
 
-std::string Emitter::call(Node& node) {
+std::string Emitter::call(Node& node, Use use) {
   if (is_guest_call(node)) return guest_call(node);
   Node& callee = *node.child(Field::function);
   if (node.child(Field::arguments)->kind != Kind::arguments) return "";
@@ -63,13 +63,7 @@ std::string Emitter::call(Node& node) {
   Node& object = receiver(node);
   if (among(method, "push unshift pop shift")) {
     const std::string setup = node.child(Field::arguments)->guest ? hold_operand(object) : "";
-    return concat("(", setup, op("edit", node, concat(expression(object), ",", quote(method), ",", argument_list(node))), ")");
-  }
-  // URLSearchParams has a `sort` too, which returns nothing.
-  if (among(method, "sort reverse") && member_name(object) != "searchParams") {
-    // These return the array itself, so the result shares the receiver's ticket from here on.
-    const std::string setup = hold(object);
-    return concat("(", setup, compute(node, Use::dropped), ",", expression(object), ")");
+    return concat("(", setup, op("edit", node, concat(expression(object), ",", quote(method), ",", argument_list(node), use == Use::dropped ? ",true" : ",false")), ")");
   }
   return "";
 }

@@ -41,6 +41,7 @@ class Emitter {
   std::string statement(Node& node, const Node* tail);
   std::string statements(std::span<Node* const> list, const Node* tail);
   std::string merged(std::span<Node* const> list, const Node* exit);
+  std::string pure_if(Node& node);
   std::string declaration(Node& node);
   std::string for_loop(Node& node);
   std::string for_each(Node& node);
@@ -56,6 +57,10 @@ class Emitter {
   std::string prepare(Node& node);
   std::string prepare_operands(Node& node);
   std::string hold_operand(Node& node);
+  /// Code that gives the value of the node's first child if the guest knows it, and else `UNSET`.
+  /// Empty if the guest never could, or the node is too long to be written out twice.
+  std::string known_condition(const Node& node);
+  std::string pure_choice(Node& node, Use use);
   std::string guarded_chain(Node& node, Node& link, Use use);
   std::string choice(Node& node, Use use);
   std::string key(Node& node);
@@ -64,7 +69,7 @@ class Emitter {
   // calls.cpp
   static bool is_guest_call(const Node& call);
   /// Empty if the call is a computation like any other.
-  std::string call(Node& node);
+  std::string call(Node& node, Use use);
   std::string guest_call(Node& node);
   std::string argument_list(Node& call);
 

@@ -3,10 +3,12 @@
 
 #include "plan/emitter.hpp"
 #include "plan/reach.hpp"
+#include "plan/refusal.hpp"
 
 namespace coatcheck::plan {
 namespace {
 
+constexpr std::size_t kLongestTwice = 400;
 constexpr const char* kFunctionInData =
     "A function cannot be stored in an object or an array. Declare it as a helper, and choose with if/else.";
 
@@ -82,6 +84,7 @@ std::string Emitter::plain_expression(Node& node, Use use) {
   if (node.binding != nullptr) return concat("$.read(", at(node), ",", name(*node.binding), ")");
   if (Node* link = node.guest ? deciding_link(node) : nullptr) return guarded_chain(node, *link, use);
   if (has_guest_branch(node)) return choice(node, use);
+  if (!node.guest && (node.kind == Kind::ternary || node.is_logical())) return pure_choice(node, use);
   switch (node.kind) {
     case Kind::function:
     case Kind::arrow:
@@ -108,7 +111,7 @@ std::string Emitter::plain_expression(Node& node, Use use) {
     case Kind::update:
       return modification(node, use);
     case Kind::call:
-      if (std::string code = call(node); !code.empty()) return code;
+      if (std::string code = call(node, use); !code.empty()) return code;
       break;
     default:
       break;
@@ -186,6 +189,33 @@ std::string Emitter::hold_operand(Node& node) {
     code += op("requireObject", node, expression(node)) + ",";
   }
   return code;
+}
+
+std::string Emitter::known_condition(const Node& node) {
+  if (node.guest || node.exits || node.text.size() > kLongestTwice) return "";
+  const Node& first = *node.children.front();
+  UnitWriter writer(aliases_, {&first, &first});
+  if (!writer.code(first).foldable()) return "";
+  return concat(first.binding != nullptr || first.is_access() ? "$.known(" : "$.fold(", unit(writer), ")");
+}
+
+/// With a condition that the guest knows, only the chosen branch lends its label. Otherwise it is a computation.
+std::string Emitter::pure_choice(Node& node, Use use) {
+  const std::string whole = compute(node, use);
+  const std::string known = known_condition(node);
+  if (known.empty()) return whole;
+  Binding* first = nullptr;
+  const std::string setup = keep(first, known);
+  const std::string value = name(*first) + ".value";
+  try {
+    const std::string second = expression(*node.children[1], use);
+    const std::string chosen = node.kind == Kind::ternary
+                                   ? concat(value, "?", second, ":", expression(*node.children[2], use))
+                                   : concat(value, node.op, second);
+    return concat("(", setup, value, "===$.UNSET?", whole, ":", chosen, ")");
+  } catch (const Refusal&) {
+    return whole;  // A computation can hold more than the guest can.
+  }
 }
 
 std::string Emitter::guarded_chain(Node& node, Node& link, Use use) {

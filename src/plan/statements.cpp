@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "plan/emitter.hpp"
+#include "plan/refusal.hpp"
 
 namespace coatcheck::plan {
 namespace {
@@ -109,7 +110,24 @@ std::string Emitter::merged(std::span<Node* const> list, const Node* exit) {
   return concat(value, ";", continues && list.back()->kind == Kind::continue_ ? statement(*list.back(), nullptr) : "\n");
 }
 
+/// As `pure_choice`.
+std::string Emitter::pure_if(Node& node) {
+  Node* const alone[] = {&node};
+  const std::string known = known_condition(node);
+  const std::string whole = concat("{", merged(alone, nullptr), "}");
+  if (known.empty()) return whole;
+  try {
+    Node* alternative = node.child(Field::alternative);
+    return concat("{const known=", known, ";if(known===$.UNSET)", whole, "else if(known){",
+                  statement(*node.child(Field::consequence), nullptr), "}else{",
+                  alternative != nullptr ? statement(*alternative, nullptr) : "", "}}");
+  } catch (const Refusal&) {
+    return whole;
+  }
+}
+
 std::string Emitter::statement(Node& node, const Node* tail) {
+  if (node.kind == Kind::if_ && !node.guest && !node.exits) return pure_if(node);
   Node* const alone[] = {&node};
   if (is_compound(node) && is_pure_past_head(node) && (!node.exits || (tail != nullptr && node.exit == tail))) {
     return concat("{", merged(alone, node.exit), "}");

@@ -69,6 +69,7 @@ UnitWriter& UnitWriter::code(const Node& node) {
     variable(node);
     return *this;
   }
+  if (append(node)) return *this;
   note_effects(node);
   if (node.is_access() && access(node)) return *this;
   foldable_ = foldable_ && folds(node);
@@ -97,6 +98,8 @@ std::string UnitWriter::finish() const {
   if (form_ != Form::expression) unit += form_ == Form::body ? ",form:'body'" : ",form:'statements'";
   if (keeps_nothing_) unit += ",keepsNothing:true";
   if (writes_) unit += ",writes:true";
+  if (writes_names_) unit += ",writesNames:true";
+  if (!appends_.empty()) unit += concat(",appends:", list_of(appends_));
   if (!targets_.empty()) unit += concat(",targets:", list_of(targets_));
   if (!assigns_.empty()) unit += concat(",assigns:", list_of(assigns_));
   if (!aliases_.empty()) unit += concat(",aliases:", list_of(aliases_));
@@ -144,7 +147,10 @@ void UnitWriter::note_aliases(const std::string& holder, const Aliases& aliases)
 }
 
 void UnitWriter::note_effects(const Node& node) {
-  writes_ = writes_ || may_write(node);
+  if (may_write(node)) {
+    writes_ = true;
+    writes_names_ = writes_names_ || node.kind != Kind::call || calls_method_of(node, "Object");
+  }
   for (const Alias& alias : finder_.changed_by(node, extent_)) {
     targets_.insert(path(alias));
     writes_ = true;
@@ -194,6 +200,18 @@ bool UnitWriter::access(const Node& node) {
   text(" $$optional(()=>").gap(steps);
   if (!probe.empty()) text(",").gap(probe);
   text(")");
+  return true;
+}
+
+/// Writes `list.push(…)` if nothing uses its result, so that the guest can keep the list out of the
+/// computation. Returns false for any other node.
+bool UnitWriter::append(const Node& node) {
+  if (method_name(node) != "push" || node.parent->kind != Kind::expression_statement) return false;
+  const Node& list = receiver(node);
+  if (!is_outside(list) || list.held != nullptr || node.optional || node.children.front()->optional) return false;
+  foldable_ = false;
+  appends_.push_back(std::to_string(uses_.size()));
+  value(*list.binding).text(".push").code(*node.child(Field::arguments));
   return true;
 }
 

@@ -46,6 +46,7 @@ class UnitWriter {
 
   void variable(const Node& identifier);
   bool access(const Node& node);
+  bool append(const Node& node);
   void outside_declaration(const Node& declaration);
   void catch_clause(const Node& clause);
   void verbatim(const Node& node, const char* from);
@@ -60,7 +61,9 @@ class UnitWriter {
   std::set<std::string> assigns_;
   std::set<std::string> targets_;
   std::set<std::string> aliases_;
+  std::vector<std::string> appends_;
   bool writes_ = false;
+  bool writes_names_ = false;
   bool keeps_nothing_ = false;
   bool foldable_;
 };

@@ -4,7 +4,8 @@
 // computation with its target and comes back with a fresh ticket. So these are hints: one too few
 // ends in a refusal and one too many in a wider label, but neither in a wrong result.
 
-import type { Key, Ref } from "./values";
+import { send } from "./commands";
+import { adopt, clock, keep, type Key, link, Ref, type Value } from "./values";
 
 const MOST_HOLDERS = 32;
 
@@ -16,6 +17,38 @@ function addChildren(ref: Ref, keys: readonly (Key | null)[], found: Set<Ref>): 
     if (child.named) found.add(child);
     addChildren(child, rest, found);
   }
+}
+
+/** Notes that `value` may hold, `depth` levels down, the object at `keys` inside `source`. */
+export function relate(value: Value, source: Ref, depth: number, keys: readonly (Key | null)[]): void {
+  link(value, source, depth, keys.length - depth);
+  if (keys.every((key) => key === null)) link(source, value, keys.length, depth - keys.length);
+  else if (keys.length === 1 && depth === 0) adopt(source, keys[0], value);
+}
+
+/**
+ * Makes the array in which a loop found `item` the guest's own, if nothing else is known to hold it. Then
+ * the items can change one by one, each under its own label, without the array going through a realm.
+ */
+export function takeOverList(item: Ref): void {
+  const list = item.links?.[0]?.ref;
+  if (list?.ticket === undefined || list.length === undefined || !isAlone(list, new Set())) return;
+  const parts = Array.from({ length: list.length }, (_, index) => {
+    return keep(list.children?.get(String(index)) ?? new Ref(send("get", list.ticket, [index])));
+  });
+  // A name for the array that the guest does not know of must not go on showing the old items.
+  send("compute", "$=>{$(0).push(0)}", [[list.ticket]], true);
+  clock.writes++;
+  clock.edits++;
+  list.parts = parts;
+  list.ticket = list.length = list.children = list.links = undefined;
+  list.uniform = false;
+}
+
+function isAlone(ref: Ref, seen: Set<Ref>): boolean {
+  if (seen.has(ref)) return true;
+  seen.add(ref);
+  return seen.size < MOST_HOLDERS && (ref.links ?? []).every((to) => !to.ref.named && isAlone(to.ref, seen));
 }
 
 /** Adds to `found` what must be renewed when the object at `keys` inside `target` changes. */

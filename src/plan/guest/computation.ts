@@ -1,10 +1,11 @@
 // Assembles one `compute` command from a unit and the helper functions that it reaches.
 
-import { addAffected, renew } from "./aliases";
+import { addAffected, relate, renew, takeOverList } from "./aliases";
 import { ask, attempt, perform, send, unsupported } from "./commands";
-import { give, lend } from "./operands";
+import { give, lend, MISSING } from "./operands";
+import { cellAt, follow, keysOf, passes, type Resolved, type Step } from "./paths";
 import {
-  type Cell, clock, Closure, isKey, keep, type Key, link, type Path, peek, Ref, type Task, Thrown, type Unit,
+  type Cell, clock, Closure, growable, isKey, keep, type Key, link, type Path, Ref, type Task, Thrown, type Unit,
   UNSET, type Value,
 } from "./values";
 
@@ -14,53 +15,33 @@ interface Bound {
   cells: readonly Cell[];
 }
 
-type Step = Key | Cell | null;
-
 // Functions that a unit's text may call. Plans may not use names that start with `$$`.
 const UNSET_READ = `$$unset=()=>{throw new ReferenceError("Cannot access a variable before initialization")}`;
 const OPTIONAL = `$$optional=read=>{try{return read()}catch(e){if(!(e instanceof TypeError))throw e}}`;
 const CALLS = new Set<unknown>(["call", "apply", "bind", "length"]);
-
-export function cellAt(cells: readonly Cell[], index: number): Cell {
-  return cells[index] ?? unsupported("other");
-}
-
-/** Follows a path as far as the guest knows it. The keys in `changing` cells are not known. */
-export function follow(
-  cells: readonly Cell[],
-  path: Path,
-  changing?: ReadonlyMap<Cell, string>,
-): [Value | typeof UNSET, Step[]] {
-  let value = cellAt(cells, path[0]).value;
-  const rest: Step[] = [];
-  for (let i = 1; i < path.length; i++) {
-    const written = path[i] ?? null;
-    let step: Step = typeof written === "object" && written !== null ? cellAt(cells, written[0]) : written;
-    if (typeof step === "object" && step !== null && !changing?.has(step) && isKey(step.value)) step = step.value;
-    const part = rest.length > 0 || value === UNSET ? UNSET : peek(value, step);
-    if (part === UNSET) rest.push(step);
-    else value = part;
-  }
-  return [value, rest];
-}
 
 export class Computation {
   private readonly all: Bound[];
   private readonly helpers = new Map<Closure, string>();
   private readonly assigned = new Map<Cell, string>();
   private readonly affected = new Set<Ref>();
-  /** Inputs of which only a part is passed. */
-  private readonly narrowed = new Set<number>();
+  /** The guest's arrays that the code only adds to. It gets a new, empty array in place of each. */
+  private readonly appended = new Map<Ref, string>();
+  private readonly wholeInputs = new Set<Ref>();
+  /** Paths to the objects from which the core reads a part that the code might change. */
+  private readonly readAhead: unknown[][] = [];
   private readonly inputs: unknown[][] = [];
   private readonly inputNumbers = new Map<string, number>();
   private readonly declarations = new Set<string>();
   private writes = false;
+  private writesNames = false;
   private keeps = false;
 
   constructor(private readonly main: Bound) {
     this.all = [main];
     for (const { unit, cells } of this.all) {
       this.writes ||= unit.writes === true;
+      this.writesNames ||= unit.writesNames === true;
       if (unit.code.some((piece) => piece.includes("$$optional"))) this.declarations.add(OPTIONAL);
       for (const index of unit.assigns ?? []) {
         const cell = cellAt(cells, index);
@@ -68,16 +49,17 @@ export class Computation {
       }
       for (const [index] of unit.uses) this.include(cellAt(cells, index).value);
     }
-    this.keeps = this.writes || this.assigned.size > 0 || !main.unit.keepsNothing;
+    const appends = this.all.some(({ unit }) => unit.appends);
+    this.keeps = this.writes || appends || this.assigned.size > 0 || !main.unit.keepsNothing;
   }
 
   *run(): Task<Value> {
-    if (this.writes) this.findAffected();
-    if (this.keeps) this.giveContainers();
+    if (this.keeps) this.prepareInputs();
     const { form } = this.main.unit;
     const body = form ? this.text(this.main) : `return (${this.text(this.main)}\n)`;
     this.declare();
-    const outputs = [...this.assigned.values(), ...[...this.affected].map((ref) => this.input(ref, []))];
+    const renewed = [...this.affected].map((ref) => this.input(ref, []));
+    const outputs = [...this.assigned.values(), ...this.appended.values(), ...renewed];
     const aliases = this.findAliases();
 
     // A throw must not undo what was done before it, if the plan goes on afterwards.
@@ -100,11 +82,11 @@ export class Computation {
     const result = gives ? new Ref(part(outputs.length)) : whole;
     result.uniform = true;
     // A part that was read ahead of the code is out of date if its holder changed under another name.
-    if (this.narrowed.size > 0) send("build", [...this.narrowed]);
+    if (this.readAhead.length > 0) send("compute", "()=>{}", this.readAhead, false);
     this.store(tickets);
-    for (const [cell, ref, depth, shift] of aliases) {
+    for (const [cell, ref, depth, keys] of aliases) {
       const value = cell ? cell.value : result;
-      if (value !== UNSET) link(value, ref, depth, shift);
+      if (value !== UNSET) relate(value, ref, depth, keys);
     }
     if (catches && (yield* ask("test", part(outputs.length + 1), "truthy"))) {
       throw new Thrown(result, attempt.position);
@@ -118,34 +100,39 @@ export class Computation {
     this.all.push({ unit: value.unit ?? unsupported("function"), cells: value.cells });
   }
 
-  private findAffected(): void {
-    clock.writes++;
-    for (const { unit, cells } of this.all) {
-      for (const path of unit.targets ?? []) {
-        const [target, rest] = follow(cells, path, this.assigned);
-        if (target instanceof Closure) unsupported("function");
-        if (!(target instanceof Ref)) continue;
-        give(target);
-        clock.writes++;
-        const keys = rest.map((step) => (isKey(step) ? step : null));
-        addAffected(target, keys, this.affected);
-      }
-    }
-  }
+  /** Gives up the containers that the code may keep, and finds what it may change. */
+  private prepareInputs(): void {
+    const resolved = (select: (unit: Unit) => readonly Path[]): Resolved[] =>
+      this.all.flatMap(({ unit, cells }) => select(unit).map((path) => follow(cells, path, this.assigned)));
+    const targets = resolved((unit) => unit.targets ?? []);
+    const appended = resolved((unit) => unit.uses.filter((_, index) => unit.appends?.includes(index)));
+    const read = resolved((unit) => unit.uses.filter((_, index) => !unit.appends?.includes(index)));
 
-  private giveContainers(): void {
-    for (const cell of this.assigned.keys()) if (cell.value instanceof Ref) give(cell.value);
-    for (const { unit, cells } of this.all) {
-      for (const path of unit.uses) {
-        const [value] = follow(cells, path, this.assigned);
-        if (value instanceof Ref) give(value);
-      }
+    for (const [target] of targets) if (target instanceof Ref) takeOverList(target);
+    for (const [value] of [...targets, ...read]) if (value instanceof Ref) give(value);
+    for (const { value } of this.assigned.keys()) if (value instanceof Ref) give(value);
+    const addedTo = new Set(appended.map(([list]) => list));
+    // `list.length` and `list[0]` never show among the inputs, as the guest answers them.
+    const looked = this.all.some(({ unit, cells }) =>
+      unit.uses.some((path, index) => !unit.appends?.includes(index) && passes(cells, path, addedTo)),
+    );
+    if (!looked && !this.writes && appended.every(([list, rest]) => rest.length === 0 && growable(list))) {
+      for (const list of addedTo) this.appended.set(list as Ref, `$$a${String(this.appended.size)}`);
+      return;
     }
-    // What the guest knew of these containers does not hold while the code runs.
+    this.writes ||= appended.length > 0;
+    for (const [target, rest] of [...targets, ...appended]) {
+      if (target instanceof Closure) unsupported("function");
+      if (!(target instanceof Ref)) continue;
+      give(target);
+      addAffected(target, keysOf(rest), this.affected);
+    }
+    // What the guest knew of the containers that it gave up does not hold while the code runs.
     if (this.writes) clock.writes++;
   }
 
   private declare(): void {
+    for (const name of this.appended.values()) this.declarations.add(`${name}=[]`);
     for (const [cell, name] of this.assigned) {
       this.declarations.add(`${name}=${this.input(cell.value === UNSET ? unsupported("other") : cell.value, [])}`);
     }
@@ -175,10 +162,14 @@ export class Computation {
       const name = rest.length === 0 || CALLS.has(rest[0]) ? this.helpers.get(value) : undefined;
       return (name ?? unsupported("function")) + this.subscripts(rest);
     }
+    const fresh = value instanceof Ref ? this.appended.get(value) : undefined;
+    if (fresh !== undefined) return fresh;
     const keys: Key[] = [];
     if (value instanceof Ref && !this.affected.has(value)) {
       for (let key = rest[0]; isKey(key); key = rest[keys.length]) keys.push(key);
-      if (this.writes && keys.length > 0 && value.ticket !== undefined) this.narrowed.add(value.ticket);
+      const exposed = this.writesNames || keys.some((key) => key === "length" || !isNaN(Number(key)));
+      if (keys.length === 0) this.wholeInputs.add(value);
+      else if (this.writes && exposed) this.readAhead.push([give(value), ...keys.slice(0, -1), MISSING]);
     }
     return this.input(value, keys) + this.subscripts(rest.slice(keys.length));
   }
@@ -197,11 +188,11 @@ export class Computation {
     return `$$(${String(number)})`;
   }
 
-  private findAliases(): [Cell | undefined, Ref, number, number][] {
+  private findAliases(): [Cell | undefined, Ref, number, (Key | null)[]][] {
     const { unit, cells } = this.main;
     return (unit.aliases ?? []).flatMap(([index, depth, path]) => {
       const [ref, rest] = follow(cells, path, this.assigned);
-      return ref instanceof Ref ? [[cells[index], ref, depth, rest.length - depth]] : [];
+      return ref instanceof Ref ? [[cells[index], ref, depth, keysOf(rest)]] : [];
     });
   }
 
@@ -211,7 +202,16 @@ export class Computation {
       cell.value = keep(new Ref(tickets[index++]));
       cell.value.uniform = true;
     }
+    const holders = [...this.affected].slice(0, 1);
+    for (const list of this.appended.keys()) {
+      const run = keep(new Ref(tickets[index++]));
+      growable(list)?.push(run);
+      (list.runs ??= new Set()).add(run);
+      holders.push(run);
+    }
     for (const ref of this.affected) renew(ref, tickets[index++] ?? -1, this.affected);
-    if (this.writes) clock.edits++;
+    // The code may have put an input into what it changed.
+    for (const input of this.wholeInputs) for (const holder of holders) link(input, holder, 0, 1);
+    if (holders.length > 0) clock.edits++;
   }
 }

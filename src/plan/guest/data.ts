@@ -1,10 +1,10 @@
 // Makes, reads and changes arrays and objects. While the guest holds one, each part keeps its label.
 
 import { attempt, perform } from "./commands";
-import { apply, CHANGES_FIRST, SHALLOW_COPY } from "./evaluate";
-import { give, lend } from "./operands";
+import { apply, CHANGES_FIRST, isKnown, SHALLOW_COPY } from "./evaluate";
+import { give, lend, MISSING } from "./operands";
 import {
-  adopt, clock, container, isKey, isLiteral, keep, type Key, link, owned, peek, record, Ref, type Task, type Unit,
+  adopt, clock, container, growable, isKey, isLiteral, keep, type Key, link, owned, peek, record, Ref, type Task, type Unit,
   UNSET, type Value, view,
 } from "./values";
 
@@ -34,7 +34,7 @@ export function* get(position: number, object: Value, key: Value): Task<Value> {
 
 /** Fails as reading a member would, if the value is null or undefined. */
 export function* requireObject(position: number, value: Value): Task<void> {
-  if (value === null || value === undefined || value instanceof Ref) yield* get(position, value, "\0");
+  if (value === null || value === undefined || !isKnown(value)) yield* get(position, value, MISSING);
 }
 
 export function* set(position: number, object: Value, key: Value, value: Value): Task<Value> {
@@ -56,10 +56,12 @@ export function* edit(
   list: Value,
   method: "push" | "unshift" | "pop" | "shift",
   args: Value[],
+  dropped: boolean,
 ): Task<Value> {
   attempt.position = position;
-  const parts = owned(list);
-  if (Array.isArray(parts)) {
+  const parts = method === "push" ? growable(list) : owned(list);
+  // The new length is not known if the array has runs.
+  if (Array.isArray(parts) && (dropped || owned(list))) {
     clock.edits++;
     return parts[method](...args.map(keep));
   }

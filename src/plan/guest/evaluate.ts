@@ -1,8 +1,9 @@
 // Evaluates units and conditions: here if only the plan's literals are involved, else in the core.
 
 import { ask, attempt } from "./commands";
-import { Computation, follow } from "./computation";
-import { lend } from "./operands";
+import { Computation } from "./computation";
+import { give, lend } from "./operands";
+import { follow } from "./paths";
 import {
   type Cell, clock, isLiteral, type Literal, Ref, type Task, type Unit, UNSET, type Value, view,
 } from "./values";
@@ -25,10 +26,16 @@ export function fold(unit: Unit, cells: readonly Cell[], lengths?: number[]): Li
   return typeof result === "string" && result.length > LONGEST_STRING ? UNSET : result;
 }
 
+/** The value of a unit that is one variable or a part of one, if the guest can tell whether it is truthy. */
+export function known(unit: Unit, cells: readonly Cell[]): Cell["value"] {
+  const [value, rest] = follow(cells, unit.uses[0] ?? [0]);
+  return rest.length === 0 && value !== UNSET && isKnown(value) ? value : UNSET;
+}
+
 export function* compute(position: number, unit: Unit, cells: readonly Cell[]): Task<Value> {
   attempt.position = position;
-  const known = fold(unit, cells);
-  return known === UNSET ? yield* new Computation({ unit, cells }).run() : known;
+  const folded = fold(unit, cells);
+  return folded === UNSET ? yield* new Computation({ unit, cells }).run() : folded;
 }
 
 /** Computes the expression that `code` makes with `values` between its pieces. */
@@ -39,7 +46,7 @@ export function apply(code: readonly string[], values: readonly Value[], facts?:
 
 /** Facts for `apply`: the result is a new container of the first value's parts; the first value is changed. */
 export const SHALLOW_COPY: Partial<Unit> = { aliases: [[-1, 1, [0, null]]] };
-export const CHANGES_FIRST: Partial<Unit> = { writes: true, targets: [[0]] };
+export const CHANGES_FIRST: Partial<Unit> = { writes: true, writesNames: true, targets: [[0]] };
 
 /** An array's length, or -1 for any other value. */
 export function* count(value: Value): Task<number> {
@@ -47,7 +54,7 @@ export function* count(value: Value): Task<number> {
   if (parts) return Array.isArray(parts) ? parts.length : -1;
   if (!(value instanceof Ref)) return -1;
   if (value.length === undefined || value.checked !== clock.writes) {
-    value.length = Number(yield* ask("count", value.ticket));
+    value.length = Number(yield* ask("count", give(value)));
     value.parts = undefined;
     value.checked = clock.writes;
   }
@@ -83,8 +90,8 @@ function* countUses(unit: Unit, cells: readonly Cell[]): Task<number[] | undefin
 /** Whether a unit's value is truthy. `i < rows.length` takes one count for the whole loop, with the same label. */
 export function* decide(position: number, unit: Unit, cells: readonly Cell[]): Task<boolean> {
   attempt.position = position;
-  let known = fold(unit, cells);
-  if (known === UNSET && unit.fold) known = fold(unit, cells, yield* countUses(unit, cells));
-  if (known !== UNSET) return Boolean(known);
+  let folded = fold(unit, cells);
+  if (folded === UNSET && unit.fold) folded = fold(unit, cells, yield* countUses(unit, cells));
+  if (folded !== UNSET) return Boolean(folded);
   return yield* test(position, yield* new Computation({ unit, cells }).run(), "truthy");
 }

@@ -1,15 +1,15 @@
 // Loops whose body reaches a tool or the reader. The guest learns how many rounds there are, and no item.
 
 import { attempt, send, step, unsupported } from "./commands";
-import { get, REFUSE } from "./data";
+import { REFUSE, requireObject } from "./data";
 import { apply, count, SHALLOW_COPY, test } from "./evaluate";
-import { lend } from "./operands";
+import { give, requireCurrent } from "./operands";
 import { adopt, clock, container, keep, peek, Ref, type Task, UNSET, type Value, view } from "./values";
 
 export function item(list: Value, index: number): Value {
   const known = peek(list, index);
   if (known !== UNSET || !(list instanceof Ref)) return known === UNSET ? undefined : known;
-  const part = new Ref(send("get", list.ticket, [index]));
+  const part = new Ref(send("get", give(list), [index]));
   part.uniform = list.uniform;
   adopt(list, index, part);
   return part;
@@ -67,7 +67,7 @@ class CopyCursor extends Cursor {
     const { source } = this;
     const ticket = source instanceof Ref ? source.ticket : undefined;
     if (this.list === undefined || ticket !== this.ticket) yield* this.copy();
-    else if (this.writes !== clock.writes && ticket !== undefined) send("build", [ticket]);
+    else if (this.writes !== clock.writes && source instanceof Ref) requireCurrent(source);
     this.writes = clock.writes;
     return yield* super.next();
   }
@@ -118,7 +118,7 @@ class KeyCursor extends Cursor {
     const parts = view(object);
     if (parts && typeof key === "string") return key in parts;
     if (object.ticket === this.ticket) {
-      send("build", [lend(object)]);
+      requireCurrent(object);
       return true;
     }
     return yield* test(this.position, yield* apply(["", " in ", ""], [key, object]), "truthy");
@@ -141,7 +141,7 @@ export function* items(position: number, source: Value): Task<Value[]> {
 
 /** Fails as `value.method(…)` would on what is no array, or refuses a value that does have the method. */
 export function* rejectMethod(position: number, value: Value, method: string): Task<never> {
-  yield* get(position, value, "\0");
+  yield* requireObject(position, value);
   yield* apply(["(x=>x." + method + `?0:x.${method}())(`, ")"], [value], { keepsNothing: true });
   return unsupported("other");
 }

@@ -1,10 +1,13 @@
 // Turns the guest's values into the operands of commands.
 
 import { send, unsupported } from "./commands";
-import { adopt, clock, Closure, isLiteral, type Literal, type Parts, Ref, type Value } from "./values";
+import { adopt, clock, Closure, isLiteral, type Literal, owned, type Parts, Ref, type Value } from "./values";
 
 /** A ticket, or a literal as `[VALUE]`. */
 export type Operand = number | [unknown];
+
+/** A key that no object is expected to have. Reading it takes only the label of the object's shape. */
+export const MISSING = "\0";
 
 const building = new Set<Ref>();
 
@@ -20,10 +23,16 @@ function literal(value: Literal): Operand {
   return [value];
 }
 
+function join(parts: Value[], runs: ReadonlySet<Value>, convert: (part: Value) => Operand): number {
+  const inputs = [[send("build", parts.map(convert))], [[parts.map((part) => runs.has(part))]]];
+  return send("compute", "$=>$(0).flatMap((part,i)=>$(1)[i]?part:[part])", inputs, false);
+}
+
 function build(ref: Ref, parts: Parts, convert: (part: Value) => Operand): number {
   if (building.has(ref)) unsupported("other");
   building.add(ref);
   try {
+    if (Array.isArray(parts) && ref.runs) return join(parts, ref.runs, convert);
     if (Array.isArray(parts)) return send("build", parts.map(convert));
     return send("build", Object.fromEntries(Object.entries(parts).map(([key, part]) => [key, convert(part)])));
   } finally {
@@ -53,12 +62,21 @@ export function give(value: Value): Operand {
   value.checked = clock.writes;
   clock.edits++;
   for (const [key, part] of Object.entries(parts)) adopt(value, key, part);
+  if (value.runs) {
+    value.uniform = true;
+    value.parts = value.runs = undefined;
+  }
   return value.ticket;
+}
+
+/** Ends the attempt if an object was changed under another name. */
+export function requireCurrent(object: Ref): void {
+  send("get", give(object), [MISSING]);
 }
 
 /** As `lend`, but a flat object of literals needs no command. For operands whose identity plays no part. */
 export function quote(value: Value): Operand {
-  const parts = value instanceof Ref && value.ticket === undefined ? value.parts : undefined;
+  const parts = owned(value);
   if (parts === undefined || "$" in parts) return lend(value);
   for (const part of Object.values(parts)) {
     const plain = typeof part === "string" ? part.isWellFormed() : typeof part === "boolean" || part === null;

@@ -4,7 +4,7 @@ import { arrayFrom, each } from "./callbacks";
 import { awaited, call, chain, handled, promise } from "./calls";
 import { attempt, perform, raise, send, step } from "./commands";
 import { edit, get, literal, members, requireObject, restOfObject, set, spread, unpack } from "./data";
-import { compute, decide, fold, isKnown, test } from "./evaluate";
+import { compute, decide, fold, isKnown, known, test } from "./evaluate";
 import { items, iterate, iterateKeys } from "./loops";
 import { quote } from "./operands";
 import { type Cell, Closure, container, keep, record, Ref, type Task, Thrown, UNSET, type Value } from "./values";
@@ -27,7 +27,7 @@ function read(position: number, cell: Cell): Value {
 
 export const runtime = {
   arrayFrom, awaited, call, chain, compute, container, decide, each, edit, fold, get, handled, isKnown, items,
-  iterate, iterateKeys, literal, members, promise, read, record, requireObject, restOfObject, set, spread, step,
+  iterate, iterateKeys, known, literal, members, promise, read, record, requireObject, restOfObject, set, spread, step,
   test, unpack, Closure, UNSET,
 
   initialize(cell: Cell, value: Value): Value {

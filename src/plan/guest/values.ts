@@ -23,6 +23,8 @@ export interface Link {
 export class Ref {
   /** Up to date while there is no ticket, and after that until a computation writes. */
   parts: Parts | undefined;
+  /** Parts that stand for their own items, however many. With any, only `push` can use `parts`. */
+  runs: Set<Value> | undefined;
   /** `clock.writes` when `parts` or `length` was last known to be right. */
   checked = -1;
   length: number | undefined;
@@ -63,6 +65,10 @@ export interface Unit {
   /** Whether it may change any object. `targets` is a best guess at which. */
   writes?: boolean;
   targets?: readonly Path[];
+  /** Whether a change may be to a member with a name, beyond an array's items and length. */
+  writesNames?: boolean;
+  /** The uses that only receive a `push` whose result is dropped. They are not among the `targets`. */
+  appends?: readonly number[];
   assigns?: readonly number[];
   /** The result (-1) or an assigned cell may hold, that many levels down, the object at the path. */
   aliases?: readonly (readonly [number, number, Path])[];
@@ -125,13 +131,18 @@ export function record(entries: Iterable<readonly [Key, Value]>): Ref {
 
 /** The parts of the value, if the guest knows them. */
 export function view(value: Value): Parts | undefined {
-  if (!(value instanceof Ref)) return undefined;
+  if (!(value instanceof Ref) || value.runs) return undefined;
   return value.ticket === undefined || value.checked === clock.writes ? value.parts : undefined;
 }
 
 /** The parts of the value, if the guest may change them itself. */
 export function owned(value: Value): Parts | undefined {
-  return value instanceof Ref && value.ticket === undefined ? value.parts : undefined;
+  return value instanceof Ref && value.ticket === undefined && !value.runs ? value.parts : undefined;
+}
+
+/** The parts of an array that the guest may add to itself. */
+export function growable(value: Cell["value"]): Value[] | undefined {
+  return value instanceof Ref && value.ticket === undefined && Array.isArray(value.parts) ? value.parts : undefined;
 }
 
 /** `value[key]` if the guest knows it, else `UNSET`. */

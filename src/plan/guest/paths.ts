@@ -1,0 +1,42 @@
+// Follows the paths by which a unit uses variables, as far as the guest holds the values itself.
+
+import { unsupported } from "./commands";
+import { type Cell, isKey, type Key, type Path, peek, UNSET } from "./values";
+
+export type Step = Key | Cell | null;
+
+/** A value, and the steps into it that are left. */
+export type Resolved = [Cell["value"], Step[]];
+
+export function cellAt(cells: readonly Cell[], index: number): Cell {
+  return cells[index] ?? unsupported("other");
+}
+
+/** Follows a path as far as the guest knows it. The keys in `changing` cells are not known. */
+export function follow(
+  cells: readonly Cell[],
+  path: Path,
+  changing?: ReadonlyMap<Cell, string>,
+): Resolved {
+  let value = cellAt(cells, path[0]).value;
+  const rest: Step[] = [];
+  for (let i = 1; i < path.length; i++) {
+    const written = path[i] ?? null;
+    let step: Step = typeof written === "object" && written !== null ? cellAt(cells, written[0]) : written;
+    if (typeof step === "object" && step !== null && !changing?.has(step) && isKey(step.value)) step = step.value;
+    const part = rest.length > 0 || value === UNSET ? UNSET : peek(value, step);
+    if (part === UNSET) rest.push(step);
+    else value = part;
+  }
+  return [value, rest];
+}
+
+/** Whether a path starts at one of the values, or leads through or to one. */
+export function passes(cells: readonly Cell[], path: Path, values: ReadonlySet<unknown>): boolean {
+  return path.some((_, last) => values.has(follow(cells, path.slice(0, last + 1) as unknown as Path)[0]));
+}
+
+/** The steps as keys, with null for one that is not known. */
+export function keysOf(steps: readonly Step[]): (Key | null)[] {
+  return steps.map((step) => (isKey(step) ? step : null));
+}
