@@ -31,17 +31,20 @@ export function relate(value: Value, source: Ref, depth: number, keys: readonly 
  * the items can change one by one, each under its own label, without the array going through a realm.
  */
 export function takeOverList(item: Ref): void {
-  const list = item.links?.[0]?.ref;
-  if (list?.ticket === undefined || list.length === undefined || !isAlone(list, new Set())) return;
-  const parts = Array.from({ length: list.length }, (_, index) => {
-    return keep(list.children?.get(String(index)) ?? new Ref(send("get", list.ticket, [index])));
+  let list = item.source?.ref;
+  while (list && (list.length ?? -1) < 0) list = list.source?.ref;
+  if (list?.ticket === undefined || !isAlone(list, new Set())) return;
+  const { ticket, children } = list;
+  const parts = Array.from({ length: list.length ?? 0 }, (_, index) => {
+    const child = children?.get(String(index));
+    return keep(child?.source?.ticket === ticket ? child : new Ref(send("get", ticket, [index])));
   });
   // A name for the array that the guest does not know of must not go on showing the old items.
-  send("compute", "$=>{$(0).push(0)}", [[list.ticket]], true);
+  send("compute", "$=>{$(0).push(0)}", [[ticket]], true);
   clock.writes++;
   clock.edits++;
   list.parts = parts;
-  list.ticket = list.length = list.children = list.links = undefined;
+  list.ticket = list.length = list.children = list.links = list.source = undefined;
   list.uniform = false;
 }
 

@@ -4,7 +4,7 @@ import { attempt, perform } from "./commands";
 import { apply, CHANGES_FIRST, isKnown, SHALLOW_COPY } from "./evaluate";
 import { give, lend, MISSING } from "./operands";
 import {
-  adopt, clock, container, growable, isKey, isLiteral, keep, type Key, link, owned, peek, record, Ref, type Task, type Unit,
+  adopt, clock, container, growable, isKey, isLiteral, keep, type Key, link, owned, peek, record, Ref, takenFrom, type Task, type Unit,
   UNSET, type Value, view,
 } from "./values";
 
@@ -25,11 +25,7 @@ export function* get(position: number, object: Value, key: Value): Task<Value> {
   const parts = owned(object);
   const flat = parts !== undefined && Object.values(parts).every(isLiteral);
   const part = yield* perform("get", flat ? lend(object) : give(object), lend(key));
-  if (object instanceof Ref) {
-    adopt(object, key, part);
-    part.uniform = object.uniform;
-  }
-  return part;
+  return object instanceof Ref ? takenFrom(object, key, part) : part;
 }
 
 /** Fails as reading a member would, if the value is null or undefined. */

@@ -4,15 +4,12 @@ import { attempt, send, step, unsupported } from "./commands";
 import { REFUSE, requireObject } from "./data";
 import { apply, count, SHALLOW_COPY, test } from "./evaluate";
 import { give, requireCurrent } from "./operands";
-import { adopt, clock, container, keep, peek, Ref, type Task, UNSET, type Value, view } from "./values";
+import { clock, container, keep, peek, Ref, takenFrom, type Task, UNSET, type Value, view } from "./values";
 
 export function item(list: Value, index: number): Value {
   const known = peek(list, index);
   if (known !== UNSET || !(list instanceof Ref)) return known === UNSET ? undefined : known;
-  const part = new Ref(send("get", give(list), [index]));
-  part.uniform = list.uniform;
-  adopt(list, index, part);
-  return part;
+  return takenFrom(list, index, new Ref(send("get", give(list), [index])));
 }
 
 /** Goes through an array, seeing its changes as JavaScript does. */

@@ -34,6 +34,8 @@ export class Ref {
   named = false;
   /** Whether all its parts have one label, so that taking the whole loses nothing. */
   uniform = false;
+  /** The value that a `get` took it from, and that value's ticket at the time. */
+  source: { ref: Ref; ticket: number | undefined } | undefined;
   links: Link[] | undefined;
   children: Map<string, Ref> | undefined;
 
@@ -161,4 +163,12 @@ export function link(value: Value, ref: Value, depth: number, shift: number): vo
 export function adopt(parent: Ref, key: Value, child: Value): void {
   link(child, parent, 0, 1);
   if (child instanceof Ref && isKey(key)) (parent.children ??= new Map()).set(String(key), child);
+}
+
+/** Notes that `part` came from a `get` of `whole[key]`. */
+export function takenFrom(whole: Ref, key: Value, part: Ref): Ref {
+  adopt(whole, key, part);
+  part.uniform = whole.uniform;
+  part.source = { ref: whole, ticket: whole.ticket };
+  return part;
 }
