@@ -1,6 +1,3 @@
-if(NOT TARGET coatcheck_plan)
-  return()
-endif()
 include(CheckLinkerFlag)
 
 add_library(quickjs STATIC IMPORTED)

@@ -61,6 +61,8 @@ JSContext* new_context(Heap& heap) {
 Engine::Engine(std::span<const std::uint8_t> bytecode, std::size_t memory_limit)
     : heap_(memory_limit), context_(new_context(heap_)) {
   JS_SetContextOpaque(context_, this);
+  // Only cycles need the collector, and most computations end before they have made this much.
+  JS_SetGCThreshold(JS_GetRuntime(context_), memory_limit / 16);
   JS_SetPropertyStr(context_, JS_GetPropertyStr(context_, JS_GetGlobalObject(context_), "Math"), "random",
                     JS_NewCFunction(context_, random, "random", 0));
   const JSValue script = checked(JS_ReadObject(context_, bytecode.data(), bytecode.size(), JS_READ_OBJ_BYTECODE));

@@ -1,6 +1,3 @@
-if(NOT TARGET coatcheck_plan)
-  return()
-endif()
 add_executable(worker_probe EXCLUDE_FROM_ALL probe.cpp)
 target_link_libraries(worker_probe PRIVATE coatcheck_worker coatcheck_warnings)
 

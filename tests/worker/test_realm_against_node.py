@@ -94,6 +94,12 @@ def test_generated_collation(compare):
     assert compare(sorts) == []
 
 
+def test_latin_text_against_other_scripts_and_emoji(compare):
+    others = [*"ΑωЖяёאبあア你한☀✅🎉👋🚀"]
+    pairs = [(start + other, start + latin) for start in ("", "Re: ") for other in others for latin in "0aZþ"]
+    assert compare([f"[{a!r}.localeCompare({b!r}), {b!r}.localeCompare({a!r})]" for a, b in pairs]) == []
+
+
 def test_careless_comparators(compare):
     generator = random.Random(SEED)
     orders = ["a.n - b.n", "a.n > b.n ? 1 : -1", "a.n < b.n ? 1 : -1", "a.n >= b.n ? 1 : -1", "a.n > b.n", "-1", "NaN"]

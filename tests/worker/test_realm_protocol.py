@@ -77,7 +77,8 @@ def test_identity_is_kept_across_inputs(realm):
 
 def test_a_changed_object_and_its_holders_are_written_out_again(realm):
     rows = [{"n": 1}, {"n": 2}]
-    assert realm.compute("($(0)[1].n++, $(0))", rows, writes=True) == value([ref(1), {"n": 3}], changed=[0, 2])
+    assert realm.compute("($(0)[1].n++, $(0))", rows, writes=True) == value([ref(1), {"n": 3}], changed=[2, 0])
+    assert realm.compute("$(0)[1].n++", rows, writes=True) == value(2, changed=[2])
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_a_changed_object_and_its_holders_are_written_out_again(realm):
 def test_every_kind_of_change_is_reported(realm, before, change):
     given = realm.compute(before)["value"]
     assert realm.compute("$(0)", given, writes=True) == value(ref(0))
-    assert 0 in realm.compute(f"{{ const x = $(0); {change} }}", given, writes=True)["changed"]
+    assert 0 in realm.compute(f"{{ const x = $(0); {change}; return x }}", given, writes=True)["changed"]
 
 
 def test_a_change_is_reported_with_a_throw(realm):

@@ -1,7 +1,6 @@
 // localeCompare on Latin text, in the Unicode collation order that Node uses for English. Letters
 // decide first, then accents, then case. A comparison that other text would decide is refused.
 
-import { once } from "./define.ts";
 import { refuseBuiltin } from "./refusal.ts";
 
 /** The characters that differ at the first level, in order. */
@@ -14,6 +13,8 @@ const ACCENTS =
   "\u0332\u0313\u0314\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304" +
   "\u0335\u0305\u0309\u030f\u0310\u0311\u031b\u0321\u0322\u0323\u0324\u0325\u0326\u032d\u032e\u0330\u0331" +
   "\u0334\u0339\ue000\ue001\ue002\ue003\ue004";
+
+const PRIVATE = "\ue000";
 
 /** The ranks of the third level. */
 const enum Form {
@@ -50,7 +51,7 @@ const LEVELS: Record<string, string[] | undefined> = {
 const UNKNOWN = "\uffff";
 const PLAIN = "\u0001";
 
-/** A string for each level, to be compared by code unit. */
+/** A string for each level, to be compared by code unit; and `stopsAt`, the first unknown character. */
 type Key = Record<string, string>;
 
 const rank = (index: number) => String.fromCharCode(index + 2);
@@ -68,19 +69,27 @@ function keyOfSpelling(spelling: string, form: Form): Key {
   return key;
 }
 
-const table = once(() => {
-  const keys = new Map<string, Key>();
-  const add = (character: string, spelling: string, form: Form) => {
-    keys.set(character, keyOfSpelling(spelling, form));
-    const capital = character.toUpperCase();
-    if (capital.length === 1 && !keys.has(capital)) keys.set(capital, keyOfSpelling(spelling, form + 2));
-  };
-  for (const character of BASES + ACCENTS.replace(/[\ue000-\ue004]/g, "")) add(character, character, Form.lower);
-  for (const [form, spellings] of EQUIVALENTS) {
-    for (const character in spellings) add(character, spellings[character], form);
+function findKey(character: string): Key | undefined {
+  const lower = character.toLowerCase();
+  const raise = lower === character ? 0 : Form.upper - Form.lower;
+  if (BASES.includes(lower) || (ACCENTS.includes(lower) && lower < PRIVATE)) {
+    return keyOfSpelling(lower, Form.lower + raise);
   }
-  return keys;
-});
+  const [form, spellings] = EQUIVALENTS.find((group) => lower in group[1]) ?? [];
+  return form && spellings && keyOfSpelling(spellings[lower], form + raise);
+}
+
+/** `compute` as a function that remembers its results. */
+function remembering<T>(compute: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  return (text) => {
+    let result = known.get(text);
+    if (result === undefined) known.set(text, (result = compute(text)));
+    return result;
+  };
+}
+
+const keyOfCharacter = remembering(findKey);
 
 /** A run of digits sorts as one letter: by its length without leading zeros, then by its digits. */
 function keyOfNumber(digits: string): Key {
@@ -90,14 +99,13 @@ function keyOfNumber(digits: string): Key {
   return { ...key, letters: key.letters + rank(significant.length) + significant };
 }
 
-function makeKey(text: string, numeric: boolean): Key {
-  const keys = table();
+function makeKey(text: string, { numeric }: Options): Key {
   let [letters, accents, cases, forms] = ["", "", "", ""];
   const decomposed = text.normalize("NFD");
-  for (const piece of numeric ? (decomposed.match(/\d+|[^]/g) ?? []) : decomposed) {
-    const key = numeric && piece >= "0" && piece < ":" ? keyOfNumber(piece) : keys.get(piece);
+  for (const piece of numeric ? (decomposed.match(/\d+|[^]/gu) ?? []) : decomposed) {
+    const key = numeric && piece >= "0" && piece < ":" ? keyOfNumber(piece) : keyOfCharacter(piece);
     if (key === undefined && IGNORED.test(piece)) continue;
-    if (key === undefined) return { letters: letters + UNKNOWN };
+    if (key === undefined) return { letters: letters + UNKNOWN, stopsAt: piece };
     letters += key.letters;
     accents += key.accents;
     cases += key.cases;
@@ -107,14 +115,8 @@ function makeKey(text: string, numeric: boolean): Key {
 }
 
 /** A sort compares each text many times. */
-const knownKeys = [new Map<string, Key>(), new Map<string, Key>()];
-
-function keyOf(text: string, numeric: boolean): Key {
-  const known = knownKeys[numeric ? 1 : 0];
-  let key = known.get(text);
-  if (key === undefined) known.set(text, (key = makeKey(text, numeric)));
-  return key;
-}
+const plainKeyOf = remembering((text) => makeKey(text, { numeric: false }));
+const numericKeyOf = remembering((text) => makeKey(text, { numeric: true }));
 
 interface Options {
   numeric?: unknown;
@@ -129,21 +131,32 @@ function checkSupported(locales: unknown, options: Options | undefined): void {
   }
 }
 
-/** Whether `other` agrees with all the letters before the unknown character in `letters`, if it has one. */
-function reachesUnknown(letters: string, other: string): boolean {
-  return letters.endsWith(UNKNOWN) && other.startsWith(letters.slice(0, -1));
+/**
+ * The order of a key that stops at an unknown character, if `other` agrees with it up to there. Against
+ * a Latin letter or a digit, a letter of another script goes after and an emoji before.
+ */
+function orderAtUnknown({ letters, stopsAt }: Key, other: Key): number {
+  if (stopsAt === undefined || !other.letters.startsWith(letters.slice(0, -1))) return 0;
+  const facing = other.letters.charAt(letters.length - 1);
+  if (facing < rank(BASES.indexOf("0")) || facing === UNKNOWN) return refuseBuiltin();
+  // Greek, Cyrillic, Hebrew, Arabic, kana, Han and Hangul.
+  if (/[Α-ωА-яא-תا-غف-يぁ-ゖァ-ヺ一-鿿\u1100-\u1112]/.test(stopsAt)) return 1;
+  return /[\u2600-\u2767\u{1f300}-\u{1f64f}\u{1f680}-\u{1f6c5}]/u.test(stopsAt) ? -1 : refuseBuiltin();
 }
 
 export function localeCompare(this: unknown, that: unknown, locales?: unknown, options?: Options): number {
   if (locales !== undefined || options !== undefined) checkSupported(locales, options);
   const levels = LEVELS[options?.sensitivity ?? "variant"] ?? refuseBuiltin();
-  const [first, second] = [`${this as string}`, `${that as string}`];
+  const first = `${this as string}`;
+  const second = `${that as string}`;
   if (first === second) return 0;
-  const numeric = Boolean(options?.numeric);
-  const a = keyOf(first, numeric);
-  const b = keyOf(second, numeric);
-  if (reachesUnknown(a.letters, b.letters) || reachesUnknown(b.letters, a.letters)) refuseBuiltin();
-  for (const level of levels) {
+  const keyOf = options?.numeric ? numericKeyOf : plainKeyOf;
+  const a = keyOf(first);
+  const b = keyOf(second);
+  const order = (a.stopsAt ?? b.stopsAt) && (orderAtUnknown(a, b) || -orderAtUnknown(b, a));
+  if (order) return order;
+  for (let index = 0; index < levels.length; index++) {
+    const level = levels[index];
     if (a[level] !== b[level]) return a[level] < b[level] ? -1 : 1;
   }
   return 0;

@@ -11,6 +11,7 @@ export const NativeDate = Date;
 type Method = (this: Date, ...parts: unknown[]) => number;
 
 const DAY = 86_400_000;
+const LAST_TIME = 100_000_000 * DAY;
 const FIELDS = ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
 
 let host: Host;
@@ -38,7 +39,8 @@ function fromLocal(local: number): number {
 
 function parse(text: unknown): number {
   const { time, isLocal } = parseDate(`${text as string}`);
-  return new NativeDate(isLocal ? fromLocal(time) : time).getTime();
+  const universal = isLocal ? fromLocal(time) : time;
+  return Math.abs(universal) <= LAST_TIME ? universal : NaN;
 }
 
 function toPrimitive(value: unknown): unknown {
@@ -106,6 +108,7 @@ export function installDate(given: Host): void {
   function TurnDate(...parts: unknown[]): Date | string {
     const target: unknown = new.target;
     if (target === undefined) return new NativeDate(now).toString();
+    if (target === TurnDate) return new NativeDate(timeOf(parts));
     return Reflect.construct(NativeDate, [timeOf(parts)], target as DateConstructor);
   }
   TurnDate.prototype = prototype;

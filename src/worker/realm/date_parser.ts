@@ -13,13 +13,15 @@ const ZONE_HOURS = new Map(
   Object.entries({ z: 0, ut: 0, utc: 0, gmt: 0, edt: -4, est: -5, cdt: -5, cst: -6, mdt: -6, mst: -7, pdt: -7, pst: -8 }),
 );
 
+/** The commonest forms, which every engine reads alike, and quickly. */
+const TIMESTAMP = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z)?$/;
 /** The longest start that is an ISO date. Whatever follows, but for a `T`, is read freely. */
 const ISO_DAY = /^(\d{4}|(?!-0{6})[+-]\d{6})(?!\d)(?:-(?:(0[1-9]|1[0-2])(?!\d)(?:-(?:(0[1-9]|[12]\d|3[01])(?!\d)|()))?|()))?/;
 const ISO_TIME = /^t([01]\d|2[0-4]):([0-5]\d):?(?:(?<=:)([0-5]\d)(?:\.(\d+))?|(?<!:))(z|([+-])([01]\d|2[0-3]):?([0-5]\d))?$/;
 /** Digits, a word, or any one other character. */
 const TOKEN = /\d+|[^\0-@\s]+|[^]/g;
 
-const { UTC } = Date;
+const { UTC, parse: parseNatively } = Date;
 
 const isNumber = (token = "") => token >= "0" && token < ":";
 const isWord = (token: string) => token >= "A" && token.trim() !== "";
@@ -184,6 +186,7 @@ class FreeForm {
 }
 
 export function parseDate(given: string): ParsedDate {
+  if (TIMESTAMP.test(given)) return { time: parseNatively(given), isLocal: false };
   const text = given.split("\0", 1)[0].replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
   const fields = new Fields();
   const iso = ISO_DAY.exec(text);

@@ -32,7 +32,7 @@ export class Encoder {
     this.#inputs = inputs;
   }
 
-  encode(value: unknown): string {
+  readonly encode = (value: unknown): string => {
     switch (typeof value) {
       case "string":
         return value.isWellFormed() ? stringify(value) : this.#encodeNumbered(value);
@@ -51,7 +51,7 @@ export class Encoder {
       default:
         return end({ unsupported: "other" });
     }
-  }
+  };
 
   #encodeNumbered(value: object | string | bigint): string {
     if (this.#numbers === undefined) {
@@ -66,6 +66,7 @@ export class Encoder {
     if (++this.#depth > DEEPEST) end({ limit: "depth" });
     const number = this.#next++;
     numbers.set(value, OPEN);
+    this.#inputs.noteWritten(value);
     const text = typeof value === "object" ? this.#encodeObject(value) : this.#encodeOpaque(value);
     numbers.set(value, number);
     this.#depth--;
@@ -73,20 +74,21 @@ export class Encoder {
   }
 
   #encodeObject(value: object): string {
-    const parts: string[] = [];
     const keys = plainKeys(value);
-    if (keys) {
-      for (let index = 0; index < keys.length; index++) {
-        const key = keys[index];
-        let quoted = this.#quotedKeys.get(key);
-        if (quoted === undefined) this.#quotedKeys.set(key, (quoted = `${stringify(key)}:`));
-        parts.push(quoted + this.encode((value as Record<string, unknown>)[key]));
-      }
-      return "$" in value ? `{"$":"object","v":{${parts.join()}}}` : `{${parts.join()}}`;
-    }
+    if (keys?.join().isWellFormed()) return this.#encodeMembers(value as Record<string, unknown>, keys);
     if (!isPlainArray(value)) return this.#encodeOpaque(value);
-    for (let index = 0; index < value.length; index++) parts.push(this.encode(value[index]));
-    return `[${parts.join()}]`;
+    return `[${value.map(this.encode).join()}]`;
+  }
+
+  #encodeMembers(object: Record<string, unknown>, keys: string[]): string {
+    const { encode } = this;
+    const quotedKeys = this.#quotedKeys;
+    const members = keys.map((key) => {
+      let quoted = quotedKeys.get(key);
+      if (quoted === undefined) quotedKeys.set(key, (quoted = `${stringify(key)}:`));
+      return quoted + encode(object[key]);
+    });
+    return "$" in object ? `{"$":"object","v":{${members.join()}}}` : `{${members.join()}}`;
   }
 
   #encodeOpaque(value: object | string | bigint): string {

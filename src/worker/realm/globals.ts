@@ -8,7 +8,7 @@ import { atob, btoa, textEncoderClass } from "./encodings.ts";
 import { installErrors } from "./errors.ts";
 import type { Host } from "./host.ts";
 import { end, refuseBuiltin } from "./refusal.ts";
-import { expectAttributes } from "./shape.ts";
+import { expectOddities } from "./shape.ts";
 import { installSort } from "./sort.ts";
 import { installUrl } from "./url.ts";
 
@@ -80,10 +80,10 @@ export function installGlobals(host: Host): void {
   watch(String.prototype, "toLocaleLowerCase", refuseSpecialCasing);
   watch(String.prototype, "toLocaleUpperCase", refuseSpecialCasing);
 
-  watch(Object, "defineProperty", expectAttributes);
-  watch(Object, "defineProperties", expectAttributes);
-  watch(Object, "create", (parts) => parts.length > 1 && expectAttributes());
-  watch(Reflect, "defineProperty", expectAttributes);
+  watch(Object, "defineProperty", expectOddities);
+  watch(Object, "defineProperties", expectOddities);
+  watch(Object, "create", (parts) => parts.length > 1 && expectOddities());
+  watch(Reflect, "defineProperty", expectOddities);
 
   for (const [owner, names] of REFUSED) {
     for (const name of names.split(" ")) defineComputed(owner, name, refuseBuiltin);

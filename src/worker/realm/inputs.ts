@@ -1,28 +1,34 @@
 import { defineVisible } from "./define.ts";
 import { revive, type Description } from "./opaque.ts";
-import { stateOf } from "./shape.ts";
+import { matches, snapshotOfOpaque, snapshotOfPlain, type Snapshot } from "./snapshot.ts";
 
 type Container = Record<string, unknown>;
 
 const { isArray } = Array;
-const { is, keys, values } = Object;
+const { keys, values } = Object;
 
 /** A message's inputs: their numbers, and which of them the code has changed. */
 export class Inputs {
   /** Every value that has a number, in order. */
   readonly #numbered: unknown[] = [];
-  /** The inputs, until they are numbered. Most computations never need that. */
+  /** The inputs, until they are numbered. A computation that gives a primitive never needs that. */
   #unnumbered: unknown[] | undefined;
-  /** What each numbered object held before the code ran, if the code may change any. */
-  readonly #before: (unknown[] | undefined)[] | undefined;
-  readonly #changed = new Set<unknown>();
+  readonly #opaque = new Set<unknown>();
+  /** Each numbered object before the code ran, if the code may change any. */
+  readonly #before: (Snapshot | undefined)[] = [];
+  /** The numbers of the objects that were changed or hold one that was. */
+  readonly #stale = new Map<unknown, number>();
+  readonly #retired = new Set<number>();
 
   /** Decodes `inputs` in place. */
   constructor(inputs: unknown[], { tags, writes }: { tags: boolean; writes: boolean }) {
     if (tags) this.#decodeItems(inputs);
     else this.#unnumbered = inputs;
     if (!writes) return;
-    this.#before = this.#all().map((value) => (typeof value === "object" ? stateOf(value as object) : undefined));
+    this.#before = this.#all().map((value) => {
+      if (typeof value !== "object") return undefined;
+      return (tags && this.#opaque.has(value) ? snapshotOfOpaque : snapshotOfPlain)(value as object);
+    });
   }
 
   /** The number that the reply's first object gets. */
@@ -30,39 +36,55 @@ export class Inputs {
     return this.#all().length;
   }
 
-  /** The numbers of the objects that were changed or hold one that was. Call it once the code has run. */
-  findChanged(): number[] {
-    const before = this.#before;
-    if (before === undefined) return [];
+  /** Call it once the code has run. */
+  findChanges(): void {
     const numbered = this.#numbered;
-    const differing = numbered.filter((value, number) => {
-      const state = before[number];
-      return state !== undefined && !isSame(state, stateOf(value as object));
+    const stale = this.#stale;
+    this.#before.forEach((snapshot, number) => {
+      if (snapshot && !matches(snapshot, numbered[number] as object)) this.#retired.add(number);
     });
-    if (differing.length === 0) return [];
+    if (this.#retired.size === 0) return;
 
-    const holders = new Map<unknown, unknown[]>();
-    before.forEach((state, number) => {
-      for (const part of state ?? []) {
-        if (typeof part !== "object") continue;
-        const known = holders.get(part);
-        if (known) known.push(numbered[number]);
-        else holders.set(part, [numbered[number]]);
-      }
-    });
-    const changed = this.#changed;
-    for (const value of differing) changed.add(value);
-    for (const value of changed) holders.get(value)?.forEach((holder) => changed.add(holder));
-    return numbered.flatMap((value, number) => (changed.has(value) ? number : []));
+    const holders = this.#findHolders();
+    for (const number of this.#retired) stale.set(numbered[number], number);
+    for (const value of stale.keys()) {
+      for (const number of holders.get(value) ?? []) stale.set(numbered[number], number);
+    }
   }
 
-  /** The number of each object that is as it came. */
+  /** The number of each object that is as it came, with all that it holds. */
   unchanged(): Map<unknown, number> {
     const numbers = new Map<unknown, number>();
     const numbered = this.#all();
     for (let number = 0; number < numbered.length; number++) numbers.set(numbered[number], number);
-    for (const value of this.#changed) numbers.delete(value);
+    for (const value of this.#stale.keys()) numbers.delete(value);
     return numbers;
+  }
+
+  /** Tells that `value`, which may be an input, is in the reply in full. */
+  noteWritten(value: unknown): void {
+    const number = this.#stale.get(value);
+    if (number !== undefined) this.#retired.add(number);
+  }
+
+  /** The numbers of the objects that were changed or written out again. */
+  retired(): number[] {
+    return [...this.#retired];
+  }
+
+  #findHolders(): Map<unknown, number[]> {
+    const holders = new Map<unknown, number[]>();
+    this.#before.forEach((snapshot, number) => {
+      const parts = snapshot?.parts ?? [];
+      for (let index = 0; index < parts.length; index++) {
+        const part = parts[index];
+        if (typeof part !== "object") continue;
+        const known = holders.get(part);
+        if (known) known.push(number);
+        else holders.set(part, [number]);
+      }
+    });
+    return holders;
   }
 
   #all(): unknown[] {
@@ -109,7 +131,9 @@ export class Inputs {
       default: {
         const number = this.#numbered.push(undefined) - 1;
         const description = this.#decode(wire.v as Container) as Description;
-        return (this.#numbered[number] = revive(wire.$ as string, description));
+        const value = revive(wire.$ as string, description);
+        this.#opaque.add(value);
+        return (this.#numbered[number] = value);
       }
     }
   }
@@ -123,12 +147,4 @@ function numberParts(parts: unknown[], numbered: unknown[]): void {
     numbered.push(part);
     numberParts(isArray(part) ? part : values(part), numbered);
   }
-}
-
-function isSame(before: unknown[], after: unknown[]): boolean {
-  if (before.length !== after.length) return false;
-  for (let index = 0; index < before.length; index++) {
-    if (!is(before[index], after[index])) return false;
-  }
-  return true;
 }

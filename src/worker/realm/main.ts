@@ -8,6 +8,7 @@ import { installGlobals } from "./globals.ts";
 import type { Host } from "./host.ts";
 import { Inputs } from "./inputs.ts";
 import { takeVerdict } from "./refusal.ts";
+import { noticeCode } from "./shape.ts";
 
 interface Message {
   code: string;
@@ -36,7 +37,10 @@ const compiled = new Map<string, Code>([["($) => $(0)[$(1)]", (input) => read(in
 
 function compile(source: string): Code {
   let code = compiled.get(source);
-  if (code === undefined) compiled.set(source, (code = evaluate(`(${source}\n)`) as Code));
+  if (code === undefined) {
+    noticeCode(source);
+    compiled.set(source, (code = evaluate(`(${source}\n)`) as Code));
+  }
   return code;
 }
 
@@ -59,9 +63,9 @@ function answer(message: Message): string {
     key = "threw";
     outcome = caught(error);
   }
-  const changed = inputs.findChanged();
+  inputs.findChanges();
   const encoded = new Encoder(inputs).encode(outcome);
-  return `{"${key}":${encoded},"changed":[${changed.join()}]}`;
+  return `{"${key}":${encoded},"changed":[${inputs.retired().join()}]}`;
 }
 
 function compute(text: string): string {

@@ -1,26 +1,28 @@
-// Which objects JSON can carry as they are, and what a change to an object would show in.
-
-import { describe } from "./opaque.ts";
+// Which objects JSON can carry as they are. This runs for every object of a result, so it rules out
+// the rarer kinds of property only in a realm whose code could have made one.
 
 const { isArray, prototype: arrayPrototype } = Array;
-const { getOwnPropertyDescriptor, getPrototypeOf, isExtensible, prototype: objectPrototype } = Object;
-const { entries, keys, values } = Object;
+const { getOwnPropertyDescriptor, getPrototypeOf, isExtensible, keys, prototype: objectPrototype } = Object;
 const { ownKeys } = Reflect;
-const { toString: tagOf, __lookupGetter__: getterOf, __lookupSetter__: setterOf } = objectPrototype as {
-  toString: () => string;
-} & Record<"__lookupGetter__" | "__lookupSetter__", (key: string) => unknown>;
 
-let attributesMayDiffer = false;
+/** Matches all code that writes an accessor, names a symbol or `arguments`, or compiles more code. */
+const ODD_CODE = /\b[gs]et\b(?!\s*[(:,])|Symbol|\barguments\b|\beval\b|\bFunction\b/;
 
-/** From now on, any property may be read-only or hidden, which takes longer to rule out. */
-export function expectAttributes(): void {
-  attributesMayDiffer = true;
+let oddities = false;
+
+/** From now on, a property may be read-only, hidden, an accessor or keyed by a symbol. */
+export function expectOddities(): void {
+  oddities = true;
 }
 
-/** Whether the property is as an assignment makes it. */
-function isOrdinary(object: object, key: string): boolean {
+export function noticeCode(source: string): void {
+  oddities ||= ODD_CODE.test(source);
+}
+
+/** Whether the property is as an assignment to a name makes it. */
+function isOrdinary(object: object, key: PropertyKey): boolean {
   const found = getOwnPropertyDescriptor(object, key);
-  return Boolean(found?.writable && found.enumerable && found.configurable);
+  return typeof key === "string" && Boolean(found?.writable && found.enumerable && found.configurable);
 }
 
 /** Whether `value` is an array with no holes and nothing but its items. */
@@ -28,28 +30,14 @@ export function isPlainArray(value: object): value is unknown[] {
   if (!isArray(value) || getPrototypeOf(value) !== arrayPrototype || !isExtensible(value)) return false;
   const names = ownKeys(value);
   if (names.length !== value.length + 1 || names[value.length] !== "length") return false;
-  return !attributesMayDiffer || names.every((name) => name === "length" || isOrdinary(value, name as string));
+  return !oddities || names.every((name) => name === "length" || isOrdinary(value, name));
 }
 
 /** The keys of `value`, if it is what a literal without accessors or symbols makes. */
 export function plainKeys(value: object): string[] | undefined {
   if (getPrototypeOf(value) !== objectPrototype || !isExtensible(value)) return undefined;
   const names = keys(value);
-  if (names.length !== ownKeys(value).length || tagOf.call(value) !== "[object Object]") return undefined;
-  for (let index = 0; index < names.length; index++) {
-    const name = names[index];
-    if (getterOf.call(value, name) || !name.isWellFormed()) return undefined;
-    if ((value as Record<string, unknown>)[name] === undefined && setterOf.call(value, name)) return undefined;
-    if (attributesMayDiffer && !isOrdinary(value, name)) return undefined;
-  }
-  return names;
-}
-
-/** A list that differs, item by item, once `value` itself has changed. It has all that `value` holds. */
-export function stateOf(value: object): unknown[] {
-  if (isPlainArray(value)) return ["array"].concat(value as never[]);
-  const names = plainKeys(value);
-  if (names) return ["object"].concat(names, values(value));
-  const { tag, description } = describe(value);
-  return [tag, entries(description)].flat(3);
+  // A built-in such as `Math` has only hidden properties.
+  if (!oddities && names.length > 0) return names;
+  return ownKeys(value).every((name) => isOrdinary(value, name)) ? names : undefined;
 }
