@@ -1,2 +1,2 @@
 find_package(Threads REQUIRED)
-coatcheck_layer(host USES base EXTERNAL Threads::Threads ${CMAKE_DL_LIBS})
+coatcheck_layer(host USES base url kernel guard conversation EXTERNAL Threads::Threads ${CMAKE_DL_LIBS})

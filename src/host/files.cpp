@@ -67,7 +67,7 @@ void write_all(const Descriptor& file, std::string_view text, const fs::path& pa
   }
 }
 
-std::optional<std::string> read_if_present(const fs::path& path) {
+std::optional<std::string> read_if_present(const fs::path& path, std::size_t most) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno == ENOENT) return std::nullopt;
   if (!file) throw_file_error("read", path);
@@ -76,13 +76,15 @@ std::optional<std::string> read_if_present(const fs::path& path) {
   while (const ssize_t count = ::read(file.get(), buffer.data(), buffer.size())) {
     if (count < 0 && errno != EINTR) throw_file_error("read", path);
     if (count > 0) text.append(buffer.data(), static_cast<std::size_t>(count));
+    if (text.size() > most)
+      throw Error(path.string() + " is past the limit of " + std::to_string(most) + " bytes");
   }
   return text;
 }
 
-std::string read_text(const fs::path& path) {
+std::string read_text(const fs::path& path, std::size_t most) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::optional<std::string> text = read_if_present(path);
+  std::optional<std::string> text = read_if_present(path, most);
   if (!text) throw Error("cannot read " + path.string() + ": No such file or directory");
   if (text->starts_with(byte_order_mark)) text->erase(0, byte_order_mark.size());
   return std::move(*text);

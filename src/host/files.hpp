@@ -10,6 +10,8 @@
 
 namespace coatcheck {
 
+inline constexpr std::size_t largest_file = std::size_t{256} << 20;
+
 /// Owns a file descriptor, or none if it is negative.
 class Descriptor {
  public:
@@ -34,11 +36,12 @@ class Descriptor {
 /// Writes all of `text`. `path` is for the error message.
 void write_all(const Descriptor& file, std::string_view text, const std::filesystem::path& path);
 
-/// The file's bytes, or nothing if it does not exist.
-[[nodiscard]] std::optional<std::string> read_if_present(const std::filesystem::path& path);
+/// The file's bytes, or nothing if it does not exist. A file of more than `most` bytes is refused.
+[[nodiscard]] std::optional<std::string> read_if_present(const std::filesystem::path& path,
+                                                         std::size_t most = largest_file);
 
 /// The text of a file that a user saved, without its byte-order mark.
-[[nodiscard]] std::string read_text(const std::filesystem::path& path);
+[[nodiscard]] std::string read_text(const std::filesystem::path& path, std::size_t most = largest_file);
 
 /// Replaces the file, synced and readable by its owner only. After a failure or a crash, the file is
 /// whole: either the old one or the new.
