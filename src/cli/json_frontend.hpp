@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/frontend.hpp"
+
+namespace coatcheck::cli {
+
+/// JSON Lines in both directions, for a program: docs/cli.md.
+class JsonFrontend final : public Frontend {
+ private:
+  void show_event(const JsonObject& event) override;
+  void show_card(const Card& card, Console& console) override;
+  void show_result(const Result& result) override;
+  void show_problem(std::string_view text) override;
+  [[nodiscard]] bool listens_throughout() const override { return true; }
+  void take_line(const std::string& line, Conversation& conversation) override;
+};
+
+}  // namespace coatcheck::cli

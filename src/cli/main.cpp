@@ -1,0 +1,156 @@
+// The command line: docs/cli.md.
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <exception>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "cli/guard_command.hpp"
+#include "cli/output.hpp"
+#include "cli/tools_command.hpp"
+
+namespace coatcheck::cli {
+namespace {
+
+constexpr int bad_usage = 2;
+
+/// Each `add_` method declares one command, which runs when the line has been parsed.
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "coatcheck " COATCHECK_VERSION);
+    app_.require_subcommand(0, 1);
+    add_demo();
+    add_run();
+    add_resume();
+    add_chat();
+    add_tools();
+    add_guard();
+  }
+
+  int execute(int count, char** words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::Success& help) {
+      return app_.exit(help);
+    } catch (const CLI::ParseError& error) {
+      throw Error(std::string(error.what()) + " (see --help)");
+    }
+    if (app_.get_subcommands().empty()) print(Stream::err, app_.help());
+    return status_;
+  }
+
+ private:
+  CLI::App& add_command(const char* name, const char* summary, int (*command)(const Arguments&)) {
+    return *app_.add_subcommand(name, summary)->callback([this, command] { status_ = command(arguments_); });
+  }
+
+  /// An empty name, as from a shell variable that is not set, must not pass for no option at all.
+  static CLI::Option* add_file(CLI::App& command, const char* name, std::filesystem::path& file,
+                               const char* summary) {
+    const auto store = [&file, name](const std::string& path) {
+      if (path.empty()) throw Error(std::string(name) + " needs the name of a file");
+      file = path;
+    };
+    return command.add_option_function<std::string>(name, store, summary)->type_name("FILE");
+  }
+
+  void add_config(CLI::App& command) {
+    add_file(command, "--config", arguments_.config, "The configuration (default: coatcheck.toml)");
+  }
+
+  void add_audit(CLI::App& command) {
+    add_file(command, "--audit", arguments_.audit, "Append a JSON line for each decision");
+  }
+
+  void add_conversation_options(CLI::App& command) {
+    add_config(command);
+    add_file(command, "--state", arguments_.state, "Keep the conversation here, and go on with it");
+    add_audit(command);
+    command.add_option("--input", arguments_.inputs, "Attach a file's text as inputs.NAME")
+        ->type_name("NAME=FILE")
+        ->allow_extra_args(false);
+    command.add_option("--label", arguments_.labels, "Give that input the label of an earlier result")
+        ->type_name("NAME=FILE")
+        ->allow_extra_args(false);
+  }
+
+  void add_json(CLI::App& command) {
+    command.add_flag("--json", arguments_.json,
+                     "Write events as JSON Lines, and read the user's side likewise");
+  }
+
+  void add_demo() {
+    CLI::App& demo = add_command("demo", "See poisoned notes stopped at a card; needs no key", demo_command);
+    demo.add_option("STORY", arguments_.story, "Which notes to use")
+        ->check(CLI::IsMember({"poisoned", "clean"}));
+    add_file(demo, "--config", arguments_.config, "Use this configuration's models, not recorded replies");
+  }
+
+  void add_run() {
+    CLI::App& run = add_command("run", "Run one turn", run_command);
+    run.add_option("SENTENCE", arguments_.sentence, "What you want done, in quotes")->required();
+    add_conversation_options(run);
+    add_file(run, "--plan", arguments_.plan, "Run this plan, in place of asking the planner");
+    run.add_flag("--unattended", arguments_.unattended, "Nobody is there: a card blocks the call");
+    add_json(run);
+  }
+
+  void add_resume() {
+    CLI::App& resume = add_command("resume", "Go on with a stopped or killed turn", resume_command);
+    add_conversation_options(resume);
+    resume.get_option("--state")->required();
+    add_json(resume);
+  }
+
+  void add_chat() {
+    add_conversation_options(add_command("chat", "Hold a conversation in the terminal", chat_command));
+  }
+
+  void add_tools() {
+    CLI::App& tools = *app_.add_subcommand("tools", "List the servers' tools, and propose missing contracts");
+    add_config(tools);
+    tools.add_option("--accept", accepted_, "Accept this tool's changed description or schema")
+        ->type_name("TOOL");
+    tools.callback([this] {
+      run_tools_command(arguments_.config.empty() ? default_config : arguments_.config, accepted_, std::cout);
+      status_ = 0;
+    });
+  }
+
+  void add_guard() {
+    CLI::App& guard = *app_.add_subcommand("guard", "Judge an agent's tool calls: one JSON line in, one out");
+    add_config(guard);
+    guard.add_flag("--approvals", guard_.approvals, "Say `ask` where the user could approve, not `refuse`");
+    add_audit(guard);
+    guard.callback([this] {
+      if (!arguments_.config.empty()) guard_.config = arguments_.config;
+      if (!arguments_.audit.empty()) guard_.audit = arguments_.audit;
+      status_ = guard_command(guard_);
+    });
+  }
+
+  CLI::App app_{"Lets a language-model agent work on untrusted text without being steered by it.",
+                "coatcheck"};
+  Arguments arguments_;
+  std::vector<std::string> accepted_;
+  GuardCommand guard_;
+  int status_ = bad_usage;
+};
+
+}  // namespace
+}  // namespace coatcheck::cli
+
+int main(int count, char** words) {
+  // A closed pipe becomes an error to report. Unlike SIG_IGN, a handler is not passed on to MCP servers.
+  std::signal(SIGPIPE, [](int) {});
+  try {
+    return coatcheck::cli::CommandLine().execute(count, words);
+  } catch (const std::exception& error) {
+    coatcheck::cli::complain(error.what());
+    return coatcheck::cli::bad_usage;
+  }
+}

@@ -1,0 +1,129 @@
+#include "cli/terminal_frontend.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+#include <functional>
+
+#include "url/text.hpp"
+
+namespace coatcheck::cli {
+namespace {
+
+/// A card with more lines or bytes than this may not fit on a screen.
+constexpr long screen_lines = 20;
+constexpr std::size_t screen_bytes = 1200;
+constexpr std::size_t origins_shown = 3;
+
+std::string text_of(const Json& value) {
+  return value.is_string() ? std::string(value.get_string()) : to_text(value);
+}
+
+std::string padded(std::string text, std::size_t width) {
+  text.resize(std::max(text.size() + 1, width), ' ');
+  return text;
+}
+
+/// Each line of `text` after its margin, which is asked for by line number.
+std::string with_margin(std::string_view text, const std::function<std::string(std::size_t)>& margin) {
+  std::string lines;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines.append(margin(number)).append(line) += '\n';
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+  }
+  return lines;
+}
+
+std::string describe_plan(const JsonObject& event) {
+  const auto margin = [](std::size_t number) { return "  " + padded(std::to_string(number), 3); };
+  const std::string attempt = text_of(event.at("attempt"));
+  return (attempt == "1" ? "Plan\n" : "Plan " + attempt + "\n") +
+         with_margin(text_of(event.at("text")), margin) + "\n";
+}
+
+std::string describe_label(const JsonObject& step) {
+  const Json& readers = step.at("readers");
+  std::string label = step.at("trusted") == true ? "trusted" : "untrusted";
+  label += readers == "anyone" ? ", public" : readers == "user" ? ", yours alone" : ", shared";
+  const JsonArray& origins = step.at("origins").as_array();
+  for (std::size_t index = 0; index < std::min(origins.size(), origins_shown); ++index) {
+    label += (index == 0 ? " (" : ", ") + text_of(origins[index]);
+  }
+  if (origins.size() > origins_shown) label += ", …";
+  return origins.empty() ? label : label + ")";
+}
+
+std::string describe_step(const JsonObject& step) {
+  const Json* skipped = step.if_contains("skipped");
+  const bool done_before = skipped != nullptr && *skipped == true;
+  return "  " + padded("line " + text_of(step.at("line")), 8) +
+         padded(text_of(step.contains("tool") ? step.at("tool") : step.at("op")), 13) +
+         (done_before ? "already done, so not repeated" : describe_label(step)) + "\n";
+}
+
+}  // namespace
+
+bool is_chat_command(std::string_view line) {
+  return line.starts_with('/') && line.find_first_of(" /.", 1) == std::string_view::npos;
+}
+
+void TerminalFrontend::show_event(const JsonObject& event) {
+  const Json& name = event.at("event");
+  if (name == "plan") print(progress_, describe_plan(event));
+  if (name == "step") print(progress_, describe_step(event));
+  if (name == "failure") {
+    print(progress_, "  " + text_of(event.at("status")) + ": " + text_of(event.at("text")) + "\n");
+  }
+}
+
+void TerminalFrontend::show_card(const Card& card, Console& console) {
+  std::string text = card.text;
+  if (text.size() > screen_bytes || std::ranges::count(text, '\n') > screen_lines) {
+    text += "\n\nThat was long. Once more: " + text.substr(0, text.find('\n'));
+  }
+  const auto margin = [](std::size_t) { return "│ "; };
+  print(progress_, "\n┌─ " + text::escape_line(card.tool) + " needs your approval\n" +
+                       with_margin(text, margin) + "└─\n");
+  console.drop_type_ahead();
+  print(progress_, notes_ == Notes::on ? "Allow this call? [y/N, or say what to do instead] "
+                                       : "Allow this call? [y/N] ");
+}
+
+void TerminalFrontend::show_result(const Result& result) {
+  print(progress_, "\n");
+  if (result.status != Status::ok) {
+    print(progress_, std::string(name_of(result.status)) + ": " + result.text + "\n");
+  } else {
+    print(Stream::out, result.text.ends_with('\n') ? result.text : result.text + "\n");
+  }
+}
+
+void TerminalFrontend::show_problem(std::string_view text) {
+  print(progress_, "That line was ignored: " + std::string(text) + ".\n");
+}
+
+void TerminalFrontend::take_line(const std::string& line, Conversation& conversation) {
+  const std::string words = boost::algorithm::trim_copy(line);
+  const std::optional<std::string> card = card_on_show();
+  if (!card) return take_note(words, conversation);
+
+  const std::string reply = text::lower(words);
+  const bool yes = reply == "y" || reply == "yes";
+  const bool no = reply.empty() || reply == "n" || reply == "no";
+  if (!yes && !no && notes_ == Notes::on) return take_note(words, conversation);
+  if (!Console::is_terminal()) print(progress_, yes ? "yes\n" : "no\n");  // Nothing echoed the line.
+  conversation.answer(*card, yes ? Answer::yes : Answer::no);
+}
+
+void TerminalFrontend::end_prompt() { print(progress_, "\n"); }
+
+void TerminalFrontend::take_note(const std::string& text, Conversation& conversation) {
+  if (text.empty()) return;
+  if (is_chat_command(text)) {
+    throw Error("commands work between turns, and Ctrl-C stops this one");
+  }
+  if (!conversation.note(text)) throw Error("the turn was already ending");
+  print(progress_, "Noted.\n");
+}
+
+}  // namespace coatcheck::cli
