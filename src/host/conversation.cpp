@@ -54,7 +54,7 @@ class Shift {
 
   /// Takes one step, and returns whether this thread is to take another.
   bool advance() {
-    Step step;
+    Driver::Step step;
     try {
       step = driver_.next();
     } catch (...) {
@@ -71,7 +71,7 @@ class Shift {
     return !replaced_;
   }
 
-  void serve(const Step& step) {
+  void serve(const Driver::Step& step) {
     const std::stop_callback on_closed(step.closed, [this] {
       const std::lock_guard lock(mutex_);
       overdue_ = true;

@@ -236,7 +236,7 @@ bool Driver::resumable() const {
   return state_->inspect([](const Core& core) { return core.resumable(); });
 }
 
-Step Driver::next(const Tick& tick) { return state_->next(tick); }
+Driver::Step Driver::next(const Tick& tick) { return state_->next(tick); }
 
 bool Driver::reply(std::uint64_t number, Reply reply) {
   repair(reply);

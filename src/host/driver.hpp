@@ -14,26 +14,26 @@
 
 namespace coatcheck {
 
-/// A request that only the app can serve.
-struct Step {
-  std::uint64_t number = 0;
-  Request request;  ///< `Done`, `AskModel`, `CallTool`, `AskContract` or `ShowCard`.
-  /// Stopped when the request is withdrawn by a note or a stop, or when its card is answered, before
-  /// that call returns.
-  std::stop_token closed;
-};
-
 /// The layer beneath `Conversation`, for bindings that call tools on a thread of their own choice. It
 /// has no thread: it serves workers, saves and the audit log inside `next`, and hands back the rest.
 ///
 ///     driver.begin(turn);
-///     for (Step step = driver.next(); !std::holds_alternative<Done>(step.request); step = driver.next())
+///     for (auto step = driver.next(); !std::holds_alternative<Done>(step.request); step = driver.next())
 ///       driver.reply(step.number, serve(step));  // or `answer`, now or later
 ///
 /// Every method is safe from any thread, and all but `next` from inside a callback. Bytes that are not
 /// UTF-8, in any text or value that is passed in, become U+FFFD.
 class Driver {
  public:
+  /// A request that only the app can serve.
+  struct Step {
+    std::uint64_t number = 0;
+    Request request;  ///< `Done`, `AskModel`, `CallTool`, `AskContract` or `ShowCard`.
+    /// Stopped when the request is withdrawn by a note or a stop, or when its card is answered, before
+    /// that call returns.
+    std::stop_token closed;
+  };
+
   /// Of the callbacks in `options`, `begin` calls `clock`, and `next` calls `on_event`, `save` and
   /// `on_audit`. Of `on_card` and each tool's `readers`, `audience` and `carries`, it only matters
   /// whether they are set. Throws like `Conversation`.
