@@ -83,6 +83,7 @@ function* flatten(results: Value[]): Task<Value> {
   return container(
     results.flatMap((result) => {
       const parts = view(result);
+      attempt.steps += Array.isArray(parts) ? parts.length : 0;
       return Array.isArray(parts) ? parts : [result];
     }),
   );

@@ -1,10 +1,13 @@
 // Calls of functions that run in the guest, and promises.
 
-import { attempt, raise, step, unsupported } from "./commands";
+import { attempt, halt, raise, step, unsupported } from "./commands";
 import { callInRealm } from "./data";
 import { apply, SHALLOW_COPY } from "./evaluate";
 import { items } from "./loops";
 import { Closure, container, record, Settled, type Task, Thrown, type Value, view } from "./values";
+
+/** The engine's own limit would end the worker, and then end the replay in each later attempt. */
+const DEEPEST = 500;
 
 function reject(error: Thrown): Settled {
   attempt.rejections.add(error);
@@ -52,7 +55,13 @@ export function* call(position: number, callee: Value, args: Value[]): Task<Valu
   attempt.position = position;
   if (!(callee instanceof Closure)) return raise("TypeError", "not a function");
   if (!callee.body) return yield* callInRealm(callee, args);
-  return yield* callee.isAsync ? settle(callee.body(args)) : callee.body(args);
+  if (attempt.depth >= DEEPEST) halt();
+  attempt.depth++;
+  try {
+    return yield* callee.isAsync ? settle(callee.body(args)) : callee.body(args);
+  } finally {
+    attempt.depth--;
+  }
 }
 
 /** `promise.then(…)`, `.catch(…)` or `.finally(…)`. */

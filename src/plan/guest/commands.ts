@@ -22,6 +22,8 @@ class Attempt {
   /** Rejections that nothing has looked at yet. */
   readonly rejections = new Set<Thrown>();
   halted = false;
+  /** The calls that are under way. */
+  depth = 0;
   steps = 0;
   marks = 0;
 
@@ -39,7 +41,7 @@ export function begin(first: number, done = Infinity, replies: Reply[] = []): vo
   attempt = new Attempt(first, first + done, replies.toReversed());
 }
 
-function halt(): never {
+export function halt(): never {
   attempt.halted = true;
   throw new Halt();
 }

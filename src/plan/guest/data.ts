@@ -70,6 +70,7 @@ export function* edit(
 export function* spread(position: number, value: Value, open: "[" | "{", early: boolean): Task<Item[]> {
   attempt.position = position;
   const parts = view(value);
+  if (parts) attempt.steps += Object.keys(parts).length;
   if (open === "[" && Array.isArray(parts)) return parts.map((part) => [part]);
   if (open === "{" && parts) return Object.entries(parts);
   if (open === "{" && isLiteral(value) && typeof value !== "string") return [];

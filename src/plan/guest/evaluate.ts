@@ -21,8 +21,8 @@ export function fold(unit: Unit, cells: readonly Cell[], lengths?: number[]): Li
     else if (rest.length === 0 && isLiteral(value)) values.push(value);
     else return UNSET;
   }
-  attempt.steps++;
   const result = unit.fold(values);
+  attempt.steps += typeof result === "string" ? 1 + (result.length >> 8) : 1;
   return typeof result === "string" && result.length > LONGEST_STRING ? UNSET : result;
 }
 

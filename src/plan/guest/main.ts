@@ -15,7 +15,6 @@ interface Plan {
 }
 
 let running: Task<void> | undefined;
-let limit = "time";
 
 function* conclude(plan: Plan): Task<void> {
   try {
@@ -34,18 +33,15 @@ function* run(plan: Plan): Task<void> {
   try {
     yield* conclude(plan);
   } catch (error) {
-    if (error instanceof Halt) return;
-    // QuickJS throws an InternalError, or null, when it runs out of stack or memory.
-    if (error instanceof Error && error.name !== "InternalError") throw error;
-    limit = error instanceof Error && error.message.includes("stack") ? "depth" : "memory";
+    if (!(error instanceof Halt)) throw error;
   }
 }
 
-/** Commands that came before a limit go out first. */
+/** Only calls that nest too deeply end a plan without a last command. Those before it go out first. */
 function advance(): string {
   running?.next();
   const commands = takeBatch();
-  return JSON.stringify(commands.length > 0 ? { commands } : { limit });
+  return JSON.stringify(commands.length > 0 ? { commands } : { limit: "depth" });
 }
 
 /** Takes the value of the lowered program, and returns the first reply. */
