@@ -1,0 +1,4 @@
+add_executable(differential_driver EXCLUDE_FROM_ALL driver.cpp)
+target_link_libraries(differential_driver PRIVATE coatcheck_host coatcheck_warnings)
+add_dependencies(tests differential_driver)
+add_dependencies(differential_driver coatcheck-worker)

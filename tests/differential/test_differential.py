@@ -1,0 +1,39 @@
+"""A plan means what it means in Node 22, or is refused. Every plan in plans/ is model-written."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+
+
+def compare(*arguments):
+    """The counts of one set of plans, none of which may differ. Pytest shows the report on a failure."""
+    subprocess.run([sys.executable, ROOT / "scripts/install.py", "node"], check=True)
+    node = Path(os.environ.get("COATCHECK_DEPS", ROOT / ".deps")) / "node/bin/node"
+    command = [node, HERE / "compare.mjs", *arguments]
+    report = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+    print(report)
+    counts = json.loads(report.splitlines()[-1])
+    assert counts["different"] == 0
+    return counts
+
+
+def test_everyday_plans_match_node_and_few_are_refused():
+    counts = compare("written")
+    assert counts["plans"] >= 170
+    assert counts["threw"] <= 0.03 * counts["plans"]
+    assert counts["refused"] <= 0.03 * counts["plans"]
+
+
+def test_tricky_plans_match_node_or_are_refused():
+    counts = compare("tricky")
+    assert counts["same"] > counts["plans"] / 2
+
+
+def test_generated_plans_match_node_and_most_run():
+    counts = compare("generated", "150")
+    assert counts["same"] - counts["threw"] >= 0.8 * counts["plans"]
