@@ -203,7 +203,8 @@ Reply WorkerProcess::ask(std::string_view message, const std::stop_token& stop,
     return Failure{"the worker ran past compute_ms (" + std::to_string(limits_.compute_ms) + ")", true};
   }
   if (frame.bytes > longest_reply(limits_)) {
-    return Failure{"the worker's reply is past value_bytes (" + std::to_string(limits_.value_bytes) + ")", true};
+    return Failure{"the worker's reply is past value_bytes (" + std::to_string(limits_.value_bytes) + ")",
+                   true};
   }
   return Failure{"the worker " + describe_end(status)};
 }

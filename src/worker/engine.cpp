@@ -65,7 +65,8 @@ Engine::Engine(std::span<const std::uint8_t> bytecode, std::size_t memory_limit)
   JS_SetGCThreshold(JS_GetRuntime(context_), memory_limit / 16);
   JS_SetPropertyStr(context_, JS_GetPropertyStr(context_, JS_GetGlobalObject(context_), "Math"), "random",
                     JS_NewCFunction(context_, random, "random", 0));
-  const JSValue script = checked(JS_ReadObject(context_, bytecode.data(), bytecode.size(), JS_READ_OBJ_BYTECODE));
+  const JSValue script =
+      checked(JS_ReadObject(context_, bytecode.data(), bytecode.size(), JS_READ_OBJ_BYTECODE));
   JS_FreeValue(context_, checked(JS_EvalFunction(context_, script)));
 }
 

@@ -52,8 +52,9 @@ class Guest : public Role {
     // QuickJS cuts a long message at a byte, and may quote half a surrogate pair.
     const JSValue message = JS_GetPropertyStr(context, error, "message");
     const JSValue quoted = engine_.checked(JS_JSONStringify(context, message, JS_UNDEFINED, JS_UNDEFINED));
-    const JsonObject refusal{
-        {"status", "PLAN_SYNTAX"}, {"line", std::max(line, 1)}, {"message", parse_json(text_of(context, quoted))}};
+    const JsonObject refusal{{"status", "PLAN_SYNTAX"},
+                             {"line", std::max(line, 1)},
+                             {"message", parse_json(text_of(context, quoted))}};
     return to_text(JsonObject{{"refused", refusal}});
   }
 

@@ -43,7 +43,8 @@ void* make_block(void* start, std::size_t bytes) {
 
 Heap::Heap(std::size_t limit) : limit_(limit) {
   static_assert(size_class(largest_small).index == size_classes - 1);
-  void* range = ::mmap(nullptr, limit, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* range =
+      ::mmap(nullptr, limit, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (range == MAP_FAILED) send_last_reply(memory_limit);
   ::madvise(range, limit, MADV_NOHUGEPAGE);  // One huge page is more than an idle worker holds.
   range_ = static_cast<std::byte*>(range);

@@ -48,8 +48,8 @@ int main(int count, char** arguments) {
     const std::size_t compute_bytes = std::stoull(arguments[4]);
     enter_sandbox(time_zone, compute_bytes);
     std::set_new_handler([] { send_last_reply(memory_limit); });
-    serve(*(role == "guest" ? make_guest(compute_bytes) : make_realms(compute_bytes, time_zone)), compute_time,
-          compute_bytes);
+    serve(*(role == "guest" ? make_guest(compute_bytes) : make_realms(compute_bytes, time_zone)),
+          compute_time, compute_bytes);
   } catch (const std::exception& error) {
     send_fault(error.what());
   }

@@ -26,7 +26,8 @@ JSValue url(JSContext* context, JSValue /*self*/, int /*count*/, JSValue* argume
     if (JS_IsUndefined(arguments[index])) return std::nullopt;
     return text_of(context, arguments[index]);
   };
-  const std::optional<std::string> parts = url_parts(text(0).value_or(""), text(1), text(2), text(3).value_or(""));
+  const std::optional<std::string> parts =
+      url_parts(text(0).value_or(""), text(1), text(2), text(3).value_or(""));
   return parts ? new_string(context, *parts) : JS_UNDEFINED;
 }
 

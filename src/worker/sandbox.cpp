@@ -43,20 +43,40 @@ constexpr bool sanitized = false;
 // The sandbox's whole surface, with `mmap` for memory that is not executable. Any other call fails.
 constexpr std::uint32_t allowed_calls[] = {
     // The channel, which is the only descriptor.
-    SYS_read, SYS_writev, SYS_ppoll,
+    SYS_read,
+    SYS_writev,
+    SYS_ppoll,
 #ifdef SYS_poll
     SYS_poll,
 #endif
     // Memory.
-    SYS_brk, SYS_munmap, SYS_mremap, SYS_madvise,
+    SYS_brk,
+    SYS_munmap,
+    SYS_mremap,
+    SYS_madvise,
     // The time limit, the clock and Math.random.
-    SYS_setitimer, SYS_clock_gettime, SYS_gettimeofday, SYS_getrandom,
+    SYS_setitimer,
+    SYS_clock_gettime,
+    SYS_gettimeofday,
+    SYS_getrandom,
     // Ending, also with the parent. The C++ library makes a futex call at the first exception.
-    SYS_getppid, SYS_rt_sigreturn, SYS_restart_syscall, SYS_futex, SYS_exit_group,
+    SYS_getppid,
+    SYS_rt_sigreturn,
+    SYS_restart_syscall,
+    SYS_futex,
+    SYS_exit_group,
 #ifdef COATCHECK_SANITIZED
     // What the sanitizers need to check and to report.
-    SYS_write, SYS_mprotect, SYS_sigaltstack, SYS_rt_sigprocmask, SYS_getpid, SYS_gettid, SYS_sched_yield,
-    SYS_pipe2, SYS_close, SYS_fcntl,
+    SYS_write,
+    SYS_mprotect,
+    SYS_sigaltstack,
+    SYS_rt_sigprocmask,
+    SYS_getpid,
+    SYS_gettid,
+    SYS_sched_yield,
+    SYS_pipe2,
+    SYS_close,
+    SYS_fcntl,
 #endif
 };
 
@@ -126,9 +146,13 @@ void cap_resources(std::size_t compute_bytes) {
 
 void filter_system_calls() {
   std::vector<sock_filter> program;
-  const auto load = [&](std::uint32_t offset) { program.push_back(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset)); };
+  const auto load = [&](std::uint32_t offset) {
+    program.push_back(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset));
+  };
   const auto give = [&](std::uint32_t verdict) { program.push_back(BPF_STMT(BPF_RET | BPF_K, verdict)); };
-  const auto if_equal = [&](std::uint32_t value) { program.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ, value, 0, 1)); };
+  const auto if_equal = [&](std::uint32_t value) {
+    program.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ, value, 0, 1));
+  };
   const auto unless_equal = [&](std::uint32_t value) {
     program.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ, value, 1, 0));
   };

@@ -50,7 +50,8 @@ bool succeeds(const std::string& attempt, const std::string& target) {
   if (attempt == "execute") return ::execl(target.c_str(), target.c_str(), "outside", nullptr) == 0;
   if (attempt == "signal") return ::kill(::getppid(), 0) == 0;
   if (attempt == "limit") return ::setrlimit(RLIMIT_CORE, &none) == 0;
-  if (attempt == "code") return ::mmap(nullptr, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
+  if (attempt == "code")
+    return ::mmap(nullptr, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
   if (attempt == "flood") send_reply(std::string(std::stoul(target), 'x'));
   if (attempt == "crash") __builtin_trap();
   if (attempt == "spin") {

@@ -58,7 +58,8 @@ TEST_CASE("a worker that hangs is killed") {
 
 TEST_CASE("an oversized reply is not read") {
   WorkerProcess probe = start_probe({.value_bytes = 1000, .compute_ms = 60'000});
-  CHECK(outcome(probe.ask("flood 20000000")) == "over a limit: the worker's reply is past value_bytes (1000)");
+  CHECK(outcome(probe.ask("flood 20000000")) ==
+        "over a limit: the worker's reply is past value_bytes (1000)");
   CHECK(outcome(probe.ask("nothing")) == "done");
 }
 
@@ -97,8 +98,10 @@ TEST_CASE("a worker that cannot serve says why") {
 TEST_CASE("a time zone is loaded, or refused by name") {
   WorkerProcess realm = start_realm({.compute_ms = 60'000}, "Asia/Tokyo");
   CHECK(compute(realm, "new Date().getHours()") == value("9"));
-  for (const std::string zone : {"Mars/Olympus", "", "Europe", "../zoneinfo/UTC", "/etc/localtime", "leapseconds"}) {
-    CHECK_THROWS_WITH_AS(start_realm({}, zone), doctest::Contains(("unknown time zone \"" + zone).c_str()), Error);
+  for (const std::string zone :
+       {"Mars/Olympus", "", "Europe", "../zoneinfo/UTC", "/etc/localtime", "leapseconds"}) {
+    CHECK_THROWS_WITH_AS(start_realm({}, zone), doctest::Contains(("unknown time zone \"" + zone).c_str()),
+                         Error);
   }
 }
 

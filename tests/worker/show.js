@@ -1,6 +1,5 @@
-/* exported show */
 // A value as text, with all that a plan could tell about it. Node and a realm both run this.
-function show(value, seen = []) {
+globalThis.show = function show(value, seen = []) {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
@@ -17,4 +16,4 @@ function show(value, seen = []) {
   for (const key of Object.keys(value)) parts.push(`${show(key)}: ${show(value[key], seen)}`);
   const locks = [Object.isExtensible, Object.isSealed, Object.isFrozen].map((is) => Number(is(value)));
   return `${Object.getPrototypeOf(value)?.constructor.name}/${locks.join("")}(${parts.join(", ")})`;
-}
+};

@@ -36,10 +36,16 @@ def compare(build):
     def compare(expressions, zone="UTC"):
         environment = {"TZ": zone, "LANG": "en_US.UTF-8"}
         given = json.dumps(expressions).encode()
-        expected = json.loads(subprocess.check_output([node, "-e", SHOW + ORACLE], input=given, env=environment))
+        expected = json.loads(
+            subprocess.check_output([node, "-e", SHOW + ORACLE], input=given, env=environment)
+        )
         with Worker(build, zone=zone) as realm:
-            rows = list(zip(expressions, expected, [in_realm(realm, code) for code in expressions], strict=True))
-        wrong = [f"{code}\n  Node:  {want}\n  realm: {got}" for code, want, got in rows if got not in (want, None)]
+            rows = list(
+                zip(expressions, expected, [in_realm(realm, code) for code in expressions], strict=True)
+            )
+        wrong = [
+            f"{code}\n  Node:  {want}\n  realm: {got}" for code, want, got in rows if got not in (want, None)
+        ]
         assert not wrong, f"{len(wrong)} differ:\n" + "\n".join(wrong[:20])
         return [code for code, _, got in rows if got is None]
 
@@ -73,7 +79,17 @@ def test_a_date_as_text_is_right_or_refused(compare):
 
 def test_generated_date_texts(compare):
     generator = random.Random(SEED)
-    starts = ["", "", "2026", "2026-03", "2026-03-08", "2026-03-08T", "2026-03-08T02:30", "3/8/26 ", "8 Mar 2026 "]
+    starts = [
+        "",
+        "",
+        "2026",
+        "2026-03",
+        "2026-03-08",
+        "2026-03-08T",
+        "2026-03-08T02:30",
+        "3/8/26 ",
+        "8 Mar 2026 ",
+    ]
     numbers = ["0", "1", "02", "12", "13", "24", "30", "31", "59", "99", "100", "0530", "2026", "10:15"]
     words = ["March", "dec", "Mon", "T", "Z", "GMT", "EST", "pm", "AM", "at", "(x)"]
     pieces = [*numbers, *words, *"      ,/--::.+()"]
@@ -90,7 +106,11 @@ def test_generated_collation(compare):
     options += [f", 'de', {{sensitivity: '{level}'}}" for level in ("base", "accent", "case")]
     lists = [texts(generator, pieces, 3, 40) for pieces in [latin, close] * 15]
     lists.append(latin)
-    sorts = [f"{json.dumps(names)}.sort((a, b) => a.localeCompare(b{option}))" for names in lists for option in options]
+    sorts = [
+        f"{json.dumps(names)}.sort((a, b) => a.localeCompare(b{option}))"
+        for names in lists
+        for option in options
+    ]
     assert compare(sorts) == []
 
 
@@ -100,9 +120,23 @@ def test_latin_text_against_other_scripts_and_emoji(compare):
     assert compare([f"[{a!r}.localeCompare({b!r}), {b!r}.localeCompare({a!r})]" for a, b in pairs]) == []
 
 
+def test_inexact_functions_differ_from_node_in_the_last_digits_at_most(compare):
+    calls = ["Math.sin(x)", "Math.exp(x)", "Math.log(x)", "Math.cbrt(x)", "Math.hypot(x, 3)", "1.05 ** x"]
+    table = "Array.from({{length: 200}}, (_, n) => (n + 1) / 7).map(x => ({}).toPrecision(10))"
+    assert compare([table.format(call) for call in calls]) == []
+
+
 def test_careless_comparators(compare):
     generator = random.Random(SEED)
-    orders = ["a.n - b.n", "a.n > b.n ? 1 : -1", "a.n < b.n ? 1 : -1", "a.n >= b.n ? 1 : -1", "a.n > b.n", "-1", "NaN"]
+    orders = [
+        "a.n - b.n",
+        "a.n > b.n ? 1 : -1",
+        "a.n < b.n ? 1 : -1",
+        "a.n >= b.n ? 1 : -1",
+        "a.n > b.n",
+        "-1",
+        "NaN",
+    ]
     sorts = []
     for size in [0, 1, 2, 3, 7, 31, 63, 64, 65, 300]:
         rows = f"{[generator.randint(0, 9) for _ in range(size)]}.map((n, i) => ({{n, i}}))"
@@ -112,7 +146,16 @@ def test_careless_comparators(compare):
 
 
 def test_generated_faults_in_json(compare):
-    pieces = [*'{}[],:"\\ \n\r-01.eEux你', '"a"', '{"a":', "[1,2,3,4,5,6,", "true", "nul", "\\u12", "some long prose"]
+    pieces = [
+        *'{}[],:"\\ \n\r-01.eEux你',
+        '"a"',
+        '{"a":',
+        "[1,2,3,4,5,6,",
+        "true",
+        "nul",
+        "\\u12",
+        "some long prose",
+    ]
     sources = texts(random.Random(SEED), pieces, 6, 2000)
     assert compare([f"JSON.parse({json.dumps(source)})" for source in sources]) == []
 
@@ -120,4 +163,9 @@ def test_generated_faults_in_json(compare):
 def test_generated_queries(compare):
     pieces = [*"a=&+?% é~*'👋", "%20", "%C3", "%A9", "%E2%82", "%ac", "%F0%9F", "%ED%A0", "%zz", "%2B"]
     queries = texts(random.Random(SEED), pieces, 6, 300)
-    assert compare([f"new URL('https://docs.example/?' + {json.dumps(query)}).searchParams" for query in queries]) == []
+    assert (
+        compare(
+            [f"new URL('https://docs.example/?' + {json.dumps(query)}).searchParams" for query in queries]
+        )
+        == []
+    )

@@ -48,7 +48,10 @@ def test_a_path_is_followed_only_on_use(realm):
     assert realm.compute("$(0)", {"a": ["xy"]}, paths=[["a", 0, "length"]]) == value(2)
     assert realm.compute("1", {}, paths=[["a", "b"]]) == value(1)
     thrown = realm.compute("$(0)", {}, paths=[["a", "b"]])["threw"]
-    assert thrown["v"] == {"name": "TypeError", "message": "Cannot read properties of undefined (reading 'b')"}
+    assert thrown["v"] == {
+        "name": "TypeError",
+        "message": "Cannot read properties of undefined (reading 'b')",
+    }
 
 
 def test_a_tools_error_is_an_error(realm):
@@ -61,7 +64,9 @@ def test_a_tools_error_is_an_error(realm):
 @pytest.mark.parametrize("tags", [False, True])
 def test_unchanged_inputs_come_back_as_refs(realm, tags):
     rows = [{"n": 1, "parts": []}, {"n": 2, "parts": []}]
-    assert realm.compute("[$(0).filter(r => r.n > 1), $(1)]", rows, {}, tags=tags) == value([[ref(3)], ref(5)])
+    assert realm.compute("[$(0).filter(r => r.n > 1), $(1)]", rows, {}, tags=tags) == value(
+        [[ref(3)], ref(5)]
+    )
 
 
 def test_numbering_goes_on_through_the_reply(realm):
@@ -77,7 +82,9 @@ def test_identity_is_kept_across_inputs(realm):
 
 def test_a_changed_object_and_its_holders_are_written_out_again(realm):
     rows = [{"n": 1}, {"n": 2}]
-    assert realm.compute("($(0)[1].n++, $(0))", rows, writes=True) == value([ref(1), {"n": 3}], changed=[2, 0])
+    assert realm.compute("($(0)[1].n++, $(0))", rows, writes=True) == value(
+        [ref(1), {"n": 3}], changed=[2, 0]
+    )
     assert realm.compute("$(0)[1].n++", rows, writes=True) == value(2, changed=[2])
 
 
@@ -104,6 +111,12 @@ def test_every_kind_of_change_is_reported(realm, before, change):
     given = realm.compute(before)["value"]
     assert realm.compute("$(0)", given, writes=True) == value(ref(0))
     assert 0 in realm.compute(f"{{ const x = $(0); {change}; return x }}", given, writes=True)["changed"]
+
+
+def test_a_patterns_position_is_a_change_even_where_no_write_was_declared(realm):
+    pattern = realm.compute("/a/g")["value"]
+    assert realm.compute("$(0).test('a')", pattern) == value(True, changed=[0])
+    assert realm.compute("'aa'.replace($(0), 'b')", pattern) == value("bb")
 
 
 def test_a_change_is_reported_with_a_throw(realm):

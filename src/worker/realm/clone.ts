@@ -31,7 +31,8 @@ function clone(value: unknown, copies: Map<object, object>): unknown {
   copies.set(value, copy);
 
   if (copy instanceof Map) {
-    for (const [key, item] of value as Map<unknown, unknown>) copy.set(clone(key, copies), clone(item, copies));
+    for (const [key, item] of value as Map<unknown, unknown>)
+      copy.set(clone(key, copies), clone(item, copies));
   } else if (copy instanceof Set) {
     for (const item of value as Set<unknown>) copy.add(clone(item, copies));
   } else if (copy instanceof Error) {

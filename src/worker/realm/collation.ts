@@ -29,7 +29,10 @@ const enum Form {
 /** Characters that sort as others do, and in which form. A capital has the next form but one. */
 const EQUIVALENTS: [Form, Record<string, string>][] = [
   [Form.lower, { ø: "o\u0338", ł: "l\u0335", đ: "d\u0335", ħ: "h\u0335" }],
-  [Form.lower, { "‘": "'\ue001", "’": "'\ue002", "‚": "'\ue003", "“": '"\ue001', "”": '"\ue002', "„": '"\ue003' }],
+  [
+    Form.lower,
+    { "‘": "'\ue001", "’": "'\ue002", "‚": "'\ue003", "“": '"\ue001', "”": '"\ue002', "„": '"\ue003' },
+  ],
   [Form.lowerVariant, { æ: "a\ue000e", œ: "o\ue000e", ß: "s\ue000s", ð: "d\ue000", ĳ: "ij", "…": "..." }],
   [Form.lowerVariant, { ﬁ: "fi", ﬂ: "fl", "\u2002": " ", "\u2003": " ", "\u2009": " " }],
   [Form.raised, { ª: "a", º: "o", "™": "tm" }],

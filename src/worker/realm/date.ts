@@ -33,7 +33,8 @@ function shifted(date: Date): Date {
 function fromLocal(local: number): number {
   const before = offsetAt(local - DAY);
   const after = offsetAt(local + DAY);
-  const isAfter = before !== after && offsetAt(local - before) !== before && offsetAt(local - after) === after;
+  const isAfter =
+    before !== after && offsetAt(local - before) !== before && offsetAt(local - after) === after;
   return local - (isAfter ? after : before);
 }
 

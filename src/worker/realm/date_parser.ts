@@ -10,14 +10,30 @@ export interface ParsedDate {
 const INVALID: ParsedDate = { time: NaN, isLocal: false };
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const ZONE_HOURS = new Map(
-  Object.entries({ z: 0, ut: 0, utc: 0, gmt: 0, edt: -4, est: -5, cdt: -5, cst: -6, mdt: -6, mst: -7, pdt: -7, pst: -8 }),
+  Object.entries({
+    z: 0,
+    ut: 0,
+    utc: 0,
+    gmt: 0,
+    edt: -4,
+    est: -5,
+    cdt: -5,
+    cst: -6,
+    mdt: -6,
+    mst: -7,
+    pdt: -7,
+    pst: -8,
+  }),
 );
 
 /** The commonest forms, which every engine reads alike, and quickly. */
-const TIMESTAMP = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z)?$/;
+const TIMESTAMP =
+  /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z)?$/;
 /** The longest start that is an ISO date. Whatever follows, but for a `T`, is read freely. */
-const ISO_DAY = /^(\d{4}|(?!-0{6})[+-]\d{6})(?!\d)(?:-(?:(0[1-9]|1[0-2])(?!\d)(?:-(?:(0[1-9]|[12]\d|3[01])(?!\d)|()))?|()))?/;
-const ISO_TIME = /^t([01]\d|2[0-4]):([0-5]\d):?(?:(?<=:)([0-5]\d)(?:\.(\d+))?|(?<!:))(z|([+-])([01]\d|2[0-3]):?([0-5]\d))?$/;
+const ISO_DAY =
+  /^(\d{4}|(?!-0{6})[+-]\d{6})(?!\d)(?:-(?:(0[1-9]|1[0-2])(?!\d)(?:-(?:(0[1-9]|[12]\d|3[01])(?!\d)|()))?|()))?/;
+const ISO_TIME =
+  /^t([01]\d|2[0-4]):([0-5]\d):?(?:(?<=:)([0-5]\d)(?:\.(\d+))?|(?<!:))(z|([+-])([01]\d|2[0-3]):?([0-5]\d))?$/;
 /** Digits, a word, or any one other character. */
 const TOKEN = /\d+|[^\0-@\s]+|[^]/g;
 
@@ -80,7 +96,8 @@ class Fields {
     if (!this.yearComesFirst && within(year, 0, 99)) year += year < 50 ? 2000 : 1900;
     if (!within(month, 1, 12) || !within(day, 1, 31)) return NaN;
     // `UTC` would take a year under 100 for one of the 1900s. The calendar repeats every 400 years.
-    return within(year, 0, 99) ? UTC(year + 400, month - 1, day) - 146_097 * 86_400_000 : UTC(year, month - 1, day);
+    if (within(year, 0, 99)) return UTC(year + 400, month - 1, day) - 146_097 * 86_400_000;
+    return UTC(year, month - 1, day);
   }
 
   #timeOfDay(): number {
@@ -127,7 +144,8 @@ class FreeForm {
     if (isWord(token)) return this.#readWord(token);
     const { zone, time } = this.#fields;
     const isSign = token === "+" || token === "-";
-    if (isSign && (time.length > 0 || (zone?.hours === 0 && zone.minutes === 0))) return this.#readOffset(token);
+    if (isSign && (time.length > 0 || (zone?.hours === 0 && zone.minutes === 0)))
+      return this.#readOffset(token);
     return !this.#sawNumber || !(isSign || token === ")");
   }
 
@@ -192,7 +210,9 @@ export function parseDate(given: string): ParsedDate {
   const iso = ISO_DAY.exec(text);
   if (iso === null) return new FreeForm(text, fields).read() ? fields.compose() : INVALID;
 
-  const [start, year, month, day, strayAfterMonth, strayAfterYear] = iso as (string | undefined)[] as string[];
+  const [start, year, month, day, strayAfterMonth, strayAfterYear] = iso as (
+    string | undefined
+  )[] as string[];
   const rest = text.slice(start.length);
   fields.day = [year, month, day].filter(Boolean).map(Number);
   const isWhole = strayAfterMonth === undefined && strayAfterYear === undefined;
@@ -208,7 +228,9 @@ export function parseDate(given: string): ParsedDate {
     const [, hour, minute, second = "0", fraction = "0", zone, sign, hours = "0", minutes = "0"] = time;
     if (hour === "24" && Number(fraction) > 0) return INVALID;
     fields.time = [Number(hour), Number(minute), Number(second), millisecondsOf(fraction)];
-    fields.zone = zone ? { sign: sign === "-" ? -1 : 1, hours: Number(hours), minutes: Number(minutes) } : undefined;
+    fields.zone = zone
+      ? { sign: sign === "-" ? -1 : 1, hours: Number(hours), minutes: Number(minutes) }
+      : undefined;
   }
   return fields.compose();
 }

@@ -7,7 +7,7 @@ const { stringify } = JSON;
 
 /** Marks an object that is being written: to meet it again is a cycle. */
 const OPEN = -1;
-/** The core applies the limit on a value's depth. This is past any that it can be given, and it can still read it. */
+/** The core applies `value_depth`. This is more than that can be, and less than the core can parse. */
 const DEEPEST = 450;
 
 function encodeNumber(value: number): string {

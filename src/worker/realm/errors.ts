@@ -73,6 +73,7 @@ export function installErrors(): void {
 
   const { parse } = JSON;
   JSON.parse = (text, reviver) => {
+    if (reviver && reviver.length > 2) refuseBuiltin(); // Node passes it the value's source text.
     const source = `${text}`;
     try {
       return parse(source, reviver) as unknown;

@@ -14,7 +14,10 @@ import { installUrl } from "./url.ts";
 
 /** What Node has and a realm lacks, or has otherwise. An error that code can catch would hide that. */
 const REFUSED: [object, string][] = [
-  [globalThis, "Intl Buffer TextDecoder Blob FormData Headers AbortController DOMException crypto performance"],
+  [
+    globalThis,
+    "Intl Buffer TextDecoder Blob FormData Headers AbortController DOMException crypto performance",
+  ],
   [globalThis, "setTimeout setInterval setImmediate clearTimeout clearInterval queueMicrotask"],
   [globalThis, "WeakRef FinalizationRegistry WebAssembly Atomics Proxy"],
   [Array, "fromAsync"],
@@ -35,7 +38,7 @@ const REMOVED: [object, string][] = [
   [RegExp, "escape"],
   [Promise, "try"],
   [Set, "groupBy"],
-  [((globalThis as { Iterator?: object }).Iterator ?? {}), "concat"],
+  [(globalThis as { Iterator?: object }).Iterator ?? {}, "concat"],
 ];
 
 const CONSOLE = "log info warn error debug trace table dir assert group groupEnd time timeEnd count";

@@ -24,7 +24,7 @@ export class Inputs {
   constructor(inputs: unknown[], { tags, writes }: { tags: boolean; writes: boolean }) {
     if (tags) this.#decodeItems(inputs);
     else this.#unnumbered = inputs;
-    if (!writes) return;
+    if (!writes && ![...this.#opaque].some(keepsPosition)) return;
     this.#before = this.#all().map((value) => {
       if (typeof value !== "object") return undefined;
       return (tags && this.#opaque.has(value) ? snapshotOfOpaque : snapshotOfPlain)(value as object);
@@ -147,4 +147,9 @@ function numberParts(parts: unknown[], numbered: unknown[]): void {
     numbered.push(part);
     numberParts(isArray(part) ? part : values(part), numbered);
   }
+}
+
+/** Such a pattern is changed by `test` and `exec`, which do not look like writes. */
+function keepsPosition(value: unknown): boolean {
+  return value instanceof RegExp && (value.global || value.sticky);
 }

@@ -53,7 +53,8 @@ class Checker {
     if (token === "") throw new Fault("Unexpected end of JSON input");
     if (token === '"') this.#fail("Unexpected string in JSON");
     if (/[\d-]/.test(token)) this.#fail("Unexpected number in JSON");
-    if (/^(?:undefined|NaN|Infinity|\[object Object\])$/.test(text)) throw new Fault(`"${text}" is not valid JSON`);
+    if (/^(?:undefined|NaN|Infinity|\[object Object\])$/.test(text))
+      throw new Fault(`"${text}" is not valid JSON`);
     let quoted = `"${text}"`;
     if (text.length > 2 * CONTEXT) {
       const excerpt = text.slice(Math.max(at - CONTEXT, 0), at + CONTEXT);
@@ -113,7 +114,8 @@ class Checker {
     if (this.#skip(/0(?=\d)/y)) this.#unexpected();
     if (!this.#skip(DIGITS)) this.#fail("No number after minus sign in JSON");
     if (this.#skip(/\./y) && !this.#skip(DIGITS)) this.#fail("Unterminated fractional number in JSON");
-    if (this.#skip(/[eE][+-]?/y) && !this.#skip(DIGITS)) this.#fail("Exponent part is missing a number in JSON");
+    if (this.#skip(/[eE][+-]?/y) && !this.#skip(DIGITS))
+      this.#fail("Exponent part is missing a number in JSON");
   }
 }
 

@@ -1,7 +1,6 @@
 /** The replies that end a computation without a value (docs/protocol.md). */
 export type Verdict =
-  | { unsupported: "function" | "cycle" | "builtin" | "other" }
-  | { limit: "memory" | "depth" };
+  { unsupported: "function" | "cycle" | "builtin" | "other" } | { limit: "memory" | "depth" };
 
 let verdict: Verdict | undefined;
 

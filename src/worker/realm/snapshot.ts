@@ -38,5 +38,7 @@ export function matches({ kind, names, parts }: Snapshot, value: object): boolea
   if (kind === "opaque") return isSameList(parts, snapshotOfOpaque(value).parts);
   if (kind === "array") return isPlainArray(value) && isSameList(parts, value);
   const namesNow = plainKeys(value);
-  return namesNow !== undefined && isSameList(names as string[], namesNow) && isSameList(parts, values(value));
+  return (
+    namesNow !== undefined && isSameList(names as string[], namesNow) && isSameList(parts, values(value))
+  );
 }

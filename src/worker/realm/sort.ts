@@ -59,7 +59,7 @@ function sorted(items: unknown[], compare: Compare): unknown[] {
   while (shortestRun >= MERGED_FROM) shortestRun = (shortestRun + 1) >> 1;
 
   let runs: unknown[][] = [];
-  for (let start = 0; start < items.length; ) {
+  for (let start = 0; start < items.length;) {
     const ordered = takeRun(items, start, compare);
     const end = Math.max(ordered, Math.min(start + shortestRun, items.length));
     insertUpTo(items, start, ordered, end, compare);
@@ -81,7 +81,10 @@ export function installSort(): void {
     if (typeof compare !== "function" || !Array.isArray(this)) return nativeSort.call(this, compare);
     // `undefined` goes last, and holes after it, without the comparator being asked.
     const present = this.filter(() => true);
-    const items = sorted(present.filter((item) => item !== undefined), compare);
+    const items = sorted(
+      present.filter((item) => item !== undefined),
+      compare,
+    );
     for (let at = 0; at < present.length; at++) this[at] = items[at];
     for (let at = present.length; at < this.length; at++) Reflect.deleteProperty(this, at);
     return this;

@@ -4,7 +4,14 @@ import { defineComputed, defineProperty, once } from "./define.ts";
 import { URL_PARTS, type Host } from "./host.ts";
 import type { Described, Description } from "./opaque.ts";
 import { end } from "./refusal.ts";
-import { parseQuery, queries, searchParamsClass, serializeQuery, usv, type Query } from "./url_search_params.ts";
+import {
+  parseQuery,
+  queries,
+  searchParamsClass,
+  serializeQuery,
+  usv,
+  type Query,
+} from "./url_search_params.ts";
 
 interface UrlState {
   /** In the order of `URL_PARTS`. */
@@ -28,7 +35,11 @@ function tryParse(input: unknown, base: unknown): string[] | undefined {
 function parse(input: unknown, base?: unknown): string[] {
   const parts = tryParse(input, base);
   if (parts) return parts;
-  const details = { code: "ERR_INVALID_URL", input: usv(input), ...(base !== undefined && { base: usv(base) }) };
+  const details = {
+    code: "ERR_INVALID_URL",
+    input: usv(input),
+    ...(base !== undefined && { base: usv(base) }),
+  };
   throw Object.assign(new TypeError("Invalid URL"), details);
 }
 

@@ -46,7 +46,9 @@ export function parseQuery(text: string): Pair[] {
   const fields = (text.startsWith("?") ? text.slice(1) : text).split("&").filter(Boolean);
   return fields.map((field) => {
     const equals = field.indexOf("=");
-    return equals < 0 ? [decode(field), ""] : [decode(field.slice(0, equals)), decode(field.slice(equals + 1))];
+    return equals < 0
+      ? [decode(field), ""]
+      : [decode(field.slice(0, equals)), decode(field.slice(equals + 1))];
   });
 }
 
@@ -55,7 +57,8 @@ export function serializeQuery(pairs: Pair[]): string {
 }
 
 function toPair(given: unknown): Pair {
-  const pair = typeof given === "object" && given !== null && Symbol.iterator in given ? [...(given as [])] : [];
+  const pair =
+    typeof given === "object" && given !== null && Symbol.iterator in given ? [...(given as [])] : [];
   if (pair.length !== 2) throw new TypeError("Each query pair must be an iterable [name, value] tuple");
   return [usv(pair[0]), usv(pair[1])];
 }
@@ -115,7 +118,10 @@ export const searchParamsClass = once(() => {
 
     delete(name: unknown, value?: unknown): void {
       const matches = matcher(name, value);
-      edit(this, pairsOf(this).filter((pair) => !matches(pair)));
+      edit(
+        this,
+        pairsOf(this).filter((pair) => !matches(pair)),
+      );
     }
 
     set(name: unknown, value: unknown): void {
@@ -126,7 +132,10 @@ export const searchParamsClass = once(() => {
     }
 
     sort(): void {
-      edit(this, pairsOf(this).sort(([a], [b]) => Number(a > b) - Number(a < b)));
+      edit(
+        this,
+        pairsOf(this).sort(([a], [b]) => Number(a > b) - Number(a < b)),
+      );
     }
 
     forEach(visit: (value: string, name: string, params: this) => void, self?: unknown): void {
