@@ -30,6 +30,8 @@ class UrlWalk {
   void visit(Json& value, Place place, std::string_view program) {
     if (value.is_string()) {
       add(value.get_string(), place, place == Place::locator ? &value : nullptr);
+    } else if (value.is_number() && place == Place::locator) {
+      add(to_text(value), place, nullptr);
     } else if (auto* list = value.if_array()) {
       for (Json& item : *list) visit(item, place, {});
       if (place == Place::command) add_argument_vector(program, *list);

@@ -9,27 +9,7 @@ namespace {
 
 bool is_name_character(char32_t c) { return c == '@' || (text::is_word(c) && !text::is_unspaced(c)); }
 
-bool is_joiner(char c) { return text::is_one_of(c, ".-_+'%="); }
-
-// Joiners count only between the characters of a name, so "bob@corp.example." ends before its full stop.
-bool goes_on_after(std::string_view text, std::size_t at) {
-  while (at < text.size() && is_joiner(text[at])) ++at;
-  return at < text.size() && is_name_character(text::next(text, at));
-}
-
-bool goes_on_before(std::string_view text, std::size_t at) {
-  if (at > 0 && text[at - 1] == '=') return false;  // As in "email=bob@corp.example".
-  while (at > 0 && is_joiner(text[at - 1])) --at;
-  return at > 0 && is_name_character(text::previous(text, at));
-}
-
-/// Whether `name` is in `text` as a whole: "ob@corp.example" is not in "bob@corp.example".
-bool occurs_whole(std::string_view name, std::string_view text) {
-  for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-    if (!goes_on_before(text, at) && !goes_on_after(text, at + name.size())) return true;
-  }
-  return false;
-}
+bool is_joiner(char c) { return text::is_one_of(c, ".-_+'%"); }
 
 /// The names in `text` that hold an at sign.
 std::set<std::string> addresses_in(std::string_view text) {
@@ -37,7 +17,7 @@ std::set<std::string> addresses_in(std::string_view text) {
   for (std::size_t start = 0; start < text.size();) {
     std::size_t end = start;
     for (std::size_t at = end; at < text.size(); end = at) {
-      const bool joins = is_joiner(text[at]) && text[at] != '=';
+      const bool joins = is_joiner(text[at]);
       if (!is_name_character(text::next(text, at)) && !joins) break;
     }
     std::string_view name = text.substr(start, end - start);
@@ -51,14 +31,17 @@ std::set<std::string> addresses_in(std::string_view text) {
 
 }  // namespace
 
-void Recipients::add_words(std::string_view message) { sources.emplace(text::lower(message), ""); }
+void Recipients::add(std::string_view words, std::string_view echoes) {
+  const auto [source, is_new] = sources.try_emplace({std::string(words), std::string(echoes)}, User(std::vector<std::string>()));
+  if (is_new) source->second.add_words(words);
+}
 
 void Recipients::add_result(std::string_view result, std::string_view arguments) {
   std::string echoes = text::lower(arguments);
   for (const std::string& address : addresses_in(result)) {
     if (written.contains(address)) echoes.append("\n").append(address);
   }
-  sources.emplace(text::lower(result), std::move(echoes));
+  add(result, echoes);
 }
 
 void Recipients::wrote(std::string_view text) {
@@ -68,10 +51,10 @@ void Recipients::wrote(std::string_view text) {
 bool Recipients::knows(const std::string& recipient) const {
   // No real name is longer, and the search takes time with the name's length.
   constexpr std::size_t longest_name = 320;
-  if (recipient.size() > longest_name || is_joiner(recipient.back())) return false;
+  if (recipient.size() > longest_name) return false;
   return std::ranges::any_of(sources, [&](const auto& source) {
-    const auto& [source_text, echoes] = source;
-    return occurs_whole(recipient, source_text) && echoes.find(recipient) == std::string::npos;
+    const auto& [texts, words] = source;
+    return words.wrote(recipient) && texts.second.find(recipient) == std::string::npos;
   });
 }
 

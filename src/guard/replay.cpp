@@ -117,7 +117,7 @@ class Replay {
       return;
     }
     state_.seen.vouch(message);
-    state_.recipients.add_words(message);
+    state_.recipients.add(message);
     state_.turn = {.message = std::string(message), .words = url::UserWords(message)};
   }
 

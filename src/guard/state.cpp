@@ -76,8 +76,8 @@ PendingCall restore_call(const Json& saved) {
 
 Json save(const State& state) {
   JsonArray sources;
-  for (const auto& [text, echoes] : state.recipients.sources) {
-    sources.emplace_back(JsonObject{{"text", text}, {"echoes", echoes}});
+  for (const auto& [source, words] : state.recipients.sources) {
+    sources.emplace_back(JsonObject{{"text", source.first}, {"echoes", source.second}});
   }
   JsonObject pending;
   for (const auto& [id, call] : state.pending) pending[id] = save_call(call);
@@ -102,7 +102,7 @@ State restore(const Json& saved) {
                 .recipients = {.written = set_at(saved, "written_addresses")},
                 .turn = restore_turn(saved.at("turn"))};
     for (const Json& source : saved.at("recipient_sources").as_array()) {
-      state.recipients.sources.emplace(text_at(source, "text"), text_at(source, "echoes"));
+      state.recipients.add(text_at(source, "text"), text_at(source, "echoes"));
     }
     for (const auto& call : saved.at("pending").as_object())
       state.pending[call.key()] = restore_call(call.value());

@@ -17,6 +17,8 @@ constexpr std::size_t none = std::string_view::npos;
 constexpr int most_nested = 4;
 /// Layers of escapes, as for HTML inside JSON.
 constexpr int most_layers = 2;
+/// How many times the size of a text its relative links may come to, since each repeats the page's URL.
+constexpr std::size_t most_growth = 16;
 
 bool ends_link(char c) { return static_cast<unsigned char>(c) <= ' ' || c == '<' || c == '>' || c == '"'; }
 
@@ -85,7 +87,7 @@ void add_endings(std::string_view link, std::vector<std::string_view>& readings)
 class Finder {
  public:
   Finder(std::string_view text, std::string_view page_url, const LinkSink& sink)
-      : text_(text), page_(page_url), sink_(sink) {}
+      : text_(text), page_url_(page_url), sink_(sink) {}
 
   void run() {
     // One pass for each mark, since the library finds a single byte fastest.
@@ -142,7 +144,7 @@ class Finder {
       value = value.substr(0, value.find_first_of(" \t\r\n<>"));
       skip_until_ = equals + value.size();
     }
-    if (before.ends_with("<base href")) page_ = Page(page_.resolve(value).value_or(std::string(value)));
+    if (before.ends_with("<base href")) page_ = Page(resolve(value).value_or(std::string(value)));
     target(in_json ? unescape(value) : value);
   }
 
@@ -168,14 +170,24 @@ class Finder {
     if (has_escapes(link)) link = unescaped = unescape(link);
     while (!link.empty() && text::is_blank(link.front())) link.remove_prefix(1);
     while (!link.empty() && text::is_blank(link.back())) link.remove_suffix(1);
-    const auto absolute = has_scheme(link) ? std::nullopt : page_.resolve(link);
+    const auto absolute = has_scheme(link) ? std::nullopt : resolve(link);
     if (!absolute && !has_scheme(link) && !link.starts_with("//")) return;
     readings_.assign({absolute ? std::string_view(*absolute) : link});
     sink_(readings_);
   }
 
+  std::optional<std::string> resolve(std::string_view link) {
+    if (resolved_bytes_ > most_growth * text_.size() + longest_made_url) return std::nullopt;
+    if (!page_) page_.emplace(page_url_);
+    auto absolute = page_->resolve(link);
+    if (absolute) resolved_bytes_ += absolute->size();
+    return absolute;
+  }
+
   std::string_view text_;
-  Page page_;
+  std::string_view page_url_;
+  std::optional<Page> page_;
+  std::size_t resolved_bytes_ = 0;
   const LinkSink& sink_;
   std::vector<std::string_view> readings_;
   std::vector<std::size_t> in_attributes_;  ///< Where quoted values start, in order.

