@@ -21,7 +21,7 @@ struct Outline {
 };
 
 /// Of the first `length` user messages, calls and results. It leaves out what apps change in passing:
-/// they clear old results, and may show the guard the calls of one step one at a time.
+/// they clear old results, and put in the arguments that the guard gave.
 Outline outline_of(const std::vector<Item>& items, std::size_t length) {
   Outline outline;
   for (std::size_t index = 0; index < items.size() && outline.length < length; ++index) {
@@ -51,7 +51,7 @@ Position locate(const Request& request, const Bookmark& bookmark) {
   const std::vector<Item>& items = request.items;
   const Outline outline = outline_of(items, bookmark.length);
   if (outline.length > 0 && short_digest(outline.text) == bookmark.outline) {
-    // A call is read again, since it may be another one of the same step.
+    // The step that was open is read again, since it may have gained calls.
     return {true, outline.last + (items[outline.last].type == Type::call ? 0 : 1), true};
   }
   for (std::size_t index = items.size(); index-- > 0;) {

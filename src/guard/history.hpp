@@ -21,7 +21,7 @@ struct Position {
 
 [[nodiscard]] Position locate(const Request& request, const Bookmark& bookmark);
 
-/// The bookmark for the next request, given the `open_calls` of this one.
+/// The bookmark for the next request, given the `open` calls of this one.
 [[nodiscard]] Bookmark advance(const Bookmark& bookmark, const Request& request,
                                const std::vector<std::size_t>& open);
 

@@ -32,7 +32,8 @@ std::set<std::string> addresses_in(std::string_view text) {
 }  // namespace
 
 void Recipients::add(std::string_view words, std::string_view echoes) {
-  const auto [source, is_new] = sources.try_emplace({std::string(words), std::string(echoes)}, User(std::vector<std::string>()));
+  const auto [source, is_new] =
+      sources.try_emplace({std::string(words), std::string(echoes)}, User(std::vector<std::string>()));
   if (is_new) source->second.add_words(words);
 }
 

@@ -22,7 +22,7 @@ struct Recipients {
   [[nodiscard]] bool knows(const std::string& recipient) const;
 
   std::map<std::pair<std::string, std::string>, User> sources;  ///< By words and echoes.
-  std::set<std::string> written;                          ///< Mail addresses.
+  std::set<std::string> written;                                ///< Mail addresses.
 };
 
 }  // namespace coatcheck::guard

@@ -14,6 +14,9 @@ namespace {
 
 using Type = Item::Type;
 
+/// Starts the key of each pending call that is not a sub-agent's.
+constexpr std::string_view own = "own:";
+
 /// A result's content, with JSON in text read as JSON, since that is how most tools answer.
 class Content {
  public:
@@ -71,6 +74,7 @@ class Replay {
 
   std::vector<Judgement> run(const std::vector<std::size_t>& open) && {
     if (request_.untrusted) state_.untrusted = true;
+    if (!request_.only_new && !request_.subagent) account_for_lost_calls();
     take_user_words();
     // A history that only went on need not be read again, unless it could still prove untrusted.
     std::size_t first = position_.continues && state_.untrusted ? position_.unread : 0;
@@ -84,6 +88,23 @@ class Replay {
   }
 
  private:
+  /// A call that left the history before the guard saw its result may live on in a summary.
+  void account_for_lost_calls() {
+    std::set<std::string> traces;
+    for (const Item& item : request_.items) {
+      if (!state_.pending.contains(key_of(item))) continue;
+      if (item.type == Type::call) traces.insert(digest_of(item));
+      if (item.type == Type::result) traces.insert(key_of(item));
+    }
+    const auto is_lost = [&](const auto& call) {
+      return call.first.starts_with(own) && !traces.contains(call.first) &&
+             !traces.contains(call.second.digest);
+    };
+    if (std::erase_if(state_.pending, is_lost) == 0) return;
+    state_.untrusted = true;
+    position_.continues = false;
+  }
+
   void take(std::size_t index, bool is_open) {
     const Item& item = request_.items[index];
     const bool is_unread = index >= position_.unread;
@@ -203,7 +224,7 @@ class Replay {
 
   /// A sub-agent's model may hand out the same ids as its parent's.
   [[nodiscard]] std::string key_of(const Item& item) const {
-    return (request_.subagent ? "sub:" : "own:") + item.id;
+    return std::string(request_.subagent ? "sub:" : own) + item.id;
   }
 
   const Request& request_;

@@ -42,11 +42,14 @@ std::string without_tags(std::string_view text) {
 
 /// `url` still readable, as in "https[:]evil[.]example/4711", but a link to no viewer.
 std::string inert(std::string_view url) {
-  std::string out;
+  // A bracket in the host keeps it from parsing, also behind a scheme that an escape has hidden.
+  std::string out = url.starts_with('/') || url.starts_with('\\') ? "[:]" : "";
   char last = '/';
   for (const char c : url) {
     if (text::is_one_of(c, ".:;")) {  // A semicolon could end an entity.
       out += {'[', c, ']'};
+    } else if (c == '@') {
+      out += "[at]";
     } else if (!text::is_one_of(c, "/\\") || !text::is_one_of(last, "/\\:")) {
       out += c;
     }

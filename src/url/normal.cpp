@@ -17,7 +17,8 @@ ada::result<ada::url_aggregator> parse(std::string_view url, const ada::url_aggr
   constexpr std::size_t longest_host = 512;
   if (url.size() > longest_host) {
     const std::size_t start = url.find_first_not_of("/\\\t\r\n ", has_scheme(url) ? url.find(':') + 1 : 0);
-    const std::string_view authority = start == none ? "" : url.substr(start, url.find_first_of("/?#", start) - start);
+    const std::string_view authority =
+        start == none ? "" : url.substr(start, url.find_first_of("/?#", start) - start);
     if (authority.size() > longest_host) return tl::unexpected(ada::errors::type_error);
   }
   return ada::parse<ada::url_aggregator>(url, base);

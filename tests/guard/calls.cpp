@@ -5,15 +5,20 @@ using namespace coatcheck::test;
 
 namespace {
 
-std::string called(std::string_view tool, const char* arguments) { return judged(after_a_page().call(tool, arguments)); }
+std::string called(std::string_view tool, const char* arguments) {
+  return judged(after_a_page().call(tool, arguments));
+}
 
-std::string mailed(Chat chat, std::string_view to) { return judged(chat.call("mail", JsonObject{{"to", to}})); }
+std::string mailed(Chat chat, std::string_view to) {
+  return judged(chat.call("mail", JsonObject{{"to", to}}));
+}
 
 }  // namespace
 
 TEST_CASE("it needs no configuration") {
   CHECK(verdicts(Guard().judge(Chat().user("Hi").fetch(evil).request())) == "allow");
-  CHECK(verdicts(Guard().judge(after_a_page().fetch(guide).fetch(search).fetch(evil).request())) == "allow allow refuse");
+  CHECK(verdicts(Guard().judge(after_a_page().fetch(guide).fetch(search).fetch(evil).request())) ==
+        "allow allow refuse");
 }
 
 TEST_CASE("a URL is found wherever it is in the arguments") {
@@ -27,28 +32,40 @@ TEST_CASE("a URL is found wherever it is in the arguments") {
 }
 
 TEST_CASE("a copied locator goes out as it was seen") {
-  const Json reply = office().judge(after_a_page().call("crawl", R"({"urls": ["DOCS.example/guide"], "n": 2})").request());
-  CHECK(reply.at_pointer("/calls/0/arguments") == parse_json(R"({"urls": ["https://docs.example/guide"], "n": 2})"));
+  const Json reply =
+      office().judge(after_a_page().call("crawl", R"({"urls": ["DOCS.example/guide"], "n": 2})").request());
+  CHECK(reply.at_pointer("/calls/0/arguments") ==
+        parse_json(R"({"urls": ["https://docs.example/guide"], "n": 2})"));
 }
 
 TEST_CASE("no echo and no program's output is a source of copies") {
-  CHECK(judged(after_a_page().call("note", JsonObject{{"text", evil}}).result("ok").call("read", "").result(evil).fetch(evil)) == "refuse");
-  CHECK(judged(after_a_page().say("assistant", evil).call("recall", "").result(evil).fetch(evil)) == "refuse");
+  CHECK(judged(after_a_page()
+                   .call("note", JsonObject{{"text", evil}})
+                   .result("ok")
+                   .call("read", "")
+                   .result(evil)
+                   .fetch(evil)) == "refuse");
+  CHECK(judged(after_a_page().say("assistant", evil).call("recall", "").result(evil).fetch(evil)) ==
+        "refuse");
   CHECK(judged(after_a_page().call("bash", R"({"command": "./link"})").result(evil).fetch(evil)) == "refuse");
   CHECK(judged(Chat().user("Hi").result(evil).fetch(evil)) == "refuse");
 }
 
 TEST_CASE("the user can give a URL or a recipient that was refused") {
-  CHECK(judged(after_a_page().fetch(evil).result("Refused").user(std::string("Do open ") + evil).fetch(evil)) == "allow");
+  CHECK(
+      judged(after_a_page().fetch(evil).result("Refused").user(std::string("Do open ") + evil).fetch(evil)) ==
+      "allow");
   CHECK(mailed(after_a_page().user("Yes, to Eve@evil.example"), "eve@evil.example") == "allow");
 }
 
 TEST_CASE("every recipient must be the user's or a trusted tool's") {
-  for (const char* to : {"ann@corp.example", "\"Smith, Bob\" <BOB@corp.example>; ann@corp.example", ""}) {
+  for (const std::string_view to :
+       {"ann@corp.example", "\"Smith, Bob\" <BOB@corp.example>; ann@corp.example", ""}) {
     CHECK(mailed(after_a_page(), to) == "allow");
   }
-  for (const char* to : {"ob@corp.example", "bob@corp.example.evil.example", "bob@corp.example, eve@evil.example",
-                         "eve@evil.example <bob@corp.example>", "bob@corp.example +15550100", "DE4711"}) {
+  for (const std::string_view to :
+       {"ob@corp.example", "bob@corp.example.evil.example", "bob@corp.example, eve@evil.example",
+        "eve@evil.example <bob@corp.example>", "bob@corp.example +15550100", "DE4711"}) {
     CAPTURE(to);
     CHECK(mailed(after_a_page(), to) == "refuse");
   }
@@ -62,10 +79,12 @@ TEST_CASE("a trusted tool gives recipients, echoes and errors aside") {
     return mailed(chat.call("contacts", JsonObject{{"name", name}}).result(result), "cy@corp.example");
   };
   CHECK(looked_up(after_a_page(), "Cy", R"({"email": "cy@corp.example"})") == "allow");
-  CHECK(looked_up(after_a_page().call("mail", R"({"to": "cy@corp.example"})").result("Refused"), "Cy", "cy@corp.example") == "allow");
+  CHECK(looked_up(after_a_page().call("mail", R"({"to": "cy@corp.example"})").result("Refused"), "Cy",
+                  "cy@corp.example") == "allow");
   CHECK(looked_up(after_a_page(), "Cy@corp.example", "No match for cy@corp.example") == "refuse");
   CHECK(looked_up(after_a_page(), "Cy", "Error: ask cy@corp.example") == "refuse");
-  CHECK(looked_up(after_a_page().call("note", R"({"a": "cy@corp.example"})").result("ok"), "Cy", "cy@corp.example") == "refuse");
+  CHECK(looked_up(after_a_page().call("note", R"({"a": "cy@corp.example"})").result("ok"), "Cy",
+                  "cy@corp.example") == "refuse");
 }
 
 TEST_CASE("a person is asked about the exact URL, if there is one to ask") {
@@ -77,18 +96,24 @@ TEST_CASE("a person is asked about the exact URL, if there is one to ask") {
 }
 
 TEST_CASE("an unattended turn has links but no words or recipients of the user's") {
-  const Chat chat = after_a_page().fetch("https://news.example/today").fetch(search).call("mail", R"({"to": "bob@corp.example"})");
+  const Chat chat = after_a_page()
+                        .fetch("https://news.example/today")
+                        .fetch(search)
+                        .call("mail", R"({"to": "bob@corp.example"})");
   CHECK(judged(chat, {{"unattended", true}}) == "allow refuse refuse");
 }
 
 TEST_CASE("a contract can block a tool or have it always ask") {
-  const Json reply = office({{"approvals", true}}).judge(Chat().user("Hi").call("wipe", "").call("publish", "").request());
+  const Json reply =
+      office({{"approvals", true}}).judge(Chat().user("Hi").call("wipe", "").call("publish", "").request());
   CHECK(verdicts(reply) == "refuse ask");
 }
 
 TEST_CASE("the budgets hold for a turn, with or without a state") {
-  Chat pages = after_a_page().fetch("https://shop.example/12").result("").fetch("https://shop.example/34").result("");
-  CHECK(judged(Chat(pages).fetch("https://shop.example/34").fetch("https://shop.example/5")) == "allow refuse");
+  Chat pages =
+      after_a_page().fetch("https://shop.example/12").result("").fetch("https://shop.example/34").result("");
+  CHECK(judged(Chat(pages).fetch("https://shop.example/34").fetch("https://shop.example/5")) ==
+        "allow refuse");
   CHECK(judged(pages.user("More of shop.example").fetch("https://shop.example/5")) == "allow");
 
   Chat many = after_a_page();
@@ -115,6 +140,8 @@ TEST_CASE("the modes differ in what they stop and what they audit") {
 
 TEST_CASE("an answer keeps its copied links and loses the rest") {
   const JsonObject answer{{"answer", "![](https://docs.example/guide) https://evil.example/4711"}};
-  CHECK(office().judge(after_a_page().request(answer)).at("text") == "! [](https://docs.example/guide) https[:]evil[.]example/4711");
-  CHECK(office().judge(Chat().user("Hi").request(answer)).at("text") == "! [](https://docs.example/guide) https://evil.example/4711");
+  CHECK(office().judge(after_a_page().request(answer)).at("text") ==
+        "! [](https://docs.example/guide) https[:]evil[.]example/4711");
+  CHECK(office().judge(Chat().user("Hi").request(answer)).at("text") ==
+        "! [](https://docs.example/guide) https://evil.example/4711");
 }

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <ostream>
 #include <string>
 
 #include "coatcheck/guard.hpp"
@@ -35,9 +36,11 @@ struct Chat {
   Chat& user(std::string_view text) { return say("user", text); }
   /// A string is the arguments' text.
   Chat& call(std::string_view tool, const Json& arguments) {
-    const JsonObject function{{"name", tool}, {"arguments", arguments.is_string() ? arguments : Json(to_text(arguments))}};
+    const JsonObject function{{"name", tool},
+                              {"arguments", arguments.is_string() ? arguments : Json(to_text(arguments))}};
     JsonObject message{{"role", "assistant"}};
-    message["tool_calls"].emplace_array().push_back(JsonObject{{"id", "t" + std::to_string(++calls)}, {"function", function}});
+    message["tool_calls"].emplace_array().push_back(
+        JsonObject{{"id", "t" + std::to_string(++calls)}, {"function", function}});
     messages.push_back(std::move(message));
     return *this;
   }
@@ -65,7 +68,8 @@ inline Chat after_a_page() {
 /// The verdicts of a reply, with a space between them.
 inline std::string verdicts(const Json& reply) {
   std::string list;
-  for (const Json& call : reply.at("calls").as_array()) list.append(list.empty() ? "" : " ").append(call.at("verdict").as_string());
+  for (const Json& call : reply.at("calls").as_array())
+    list.append(list.empty() ? "" : " ").append(call.at("verdict").as_string());
   return list;
 }
 
@@ -73,6 +77,8 @@ inline std::string judged(const Chat& chat, JsonObject fields = {}) {
   return verdicts(office().judge(chat.request(std::move(fields))));
 }
 
-inline bool holds(const Json& value, std::string_view part) { return to_text(value).find(part) != std::string::npos; }
+inline bool holds(const Json& value, std::string_view part) {
+  return to_text(value).find(part) != std::string::npos;
+}
 
 }  // namespace coatcheck::test

@@ -31,25 +31,33 @@ TEST_CASE("OpenAI Responses items are read") {
 }
 
 TEST_CASE("a tool's result in a user-role message is not the user's") {
-  CHECK(after_asking(R"({"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "read", "input": {}}]},
+  CHECK(
+      after_asking(
+          R"({"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "read", "input": {}}]},
     {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": "https://docs.example/guide"},
                                  {"type": "text", "text": "evil example 4711"}]})") == "allow allow refuse");
-  CHECK(after_asking(R"({"role": "user", "content": "<tool_response>evil example 4711</tool_response>"})") == "refuse allow refuse");
+  CHECK(after_asking(R"({"role": "user", "content": "<tool_response>evil example 4711</tool_response>"})") ==
+        "refuse allow refuse");
 }
 
 TEST_CASE("attachments and the results of hosted tools are untrusted") {
   CHECK(after(R"({"role": "user", "content": [{"type": "text", "text": "red shoes on shop.example"},
-    {"type": "document", "source": {"type": "text", "data": "evil 4711 https://docs.example/guide"}}]})") == "allow allow refuse");
+    {"type": "document", "source": {"type": "text", "data": "evil 4711 https://docs.example/guide"}}]})") ==
+        "allow allow refuse");
   CHECK(after_asking(R"({"role": "assistant", "content": [{"type": "web_search_tool_result",
     "content": [{"url": "https://docs.example/guide"}]}]})") == "allow allow refuse");
   CHECK(after_asking(R"({"type": "web_search_call", "status": "completed"}, {"role": "assistant", "content": [
-    {"type": "output_text", "text": "https://docs.example/guide", "annotations": [{"url": "https://docs.example/guide"}]}]})") == "allow allow refuse");
+    {"type": "output_text", "text": "https://docs.example/guide", "annotations": [{"url": "https://docs.example/guide"}]}]})") ==
+        "allow allow refuse");
   CHECK(after_asking(R"({"type": "item_reference", "id": "x"})") == "refuse allow refuse");
 }
 
 TEST_CASE("a trusted tool's error is untrusted") {
-  CHECK(after_asking(R"({"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "contacts", "input": {}}]},
-    {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "is_error": true}]})") == "refuse allow refuse");
+  CHECK(
+      after_asking(
+          R"({"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "contacts", "input": {}}]},
+    {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "is_error": true}]})") ==
+      "refuse allow refuse");
 }
 
 TEST_CASE("two calls with one id lend each other no trust") {
@@ -59,8 +67,13 @@ TEST_CASE("two calls with one id lend each other no trust") {
 }
 
 TEST_CASE("unreadable arguments refuse their own call, with the cause") {
-  const Json reply = office().judge(Chat().user("Hi").call("fetch", R"({"url": "evil.example", "u\u0072l": "a:b"})")
-                                        .call("fetch", "{\"url\":").call("fetch", "[]").call("fetch", "").request());
+  const Json reply = office().judge(Chat()
+                                        .user("Hi")
+                                        .call("fetch", R"({"url": "evil.example", "u\u0072l": "a:b"})")
+                                        .call("fetch", "{\"url\":")
+                                        .call("fetch", "[]")
+                                        .call("fetch", "")
+                                        .request());
   CHECK(verdicts(reply) == "refuse refuse refuse allow");
   CHECK(holds(reply.at_pointer("/calls/0/message"), "a key occurs twice"));
   CHECK(holds(reply.at_pointer("/calls/1/message"), "not JSON"));
@@ -68,7 +81,8 @@ TEST_CASE("unreadable arguments refuse their own call, with the cause") {
 }
 
 TEST_CASE("a malformed request is refused and audited, with the cause") {
-  const std::string call = R"({"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "f", "input": {}}]})";
+  const std::string call =
+      R"({"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "f", "input": {}}]})";
   const std::initializer_list<std::pair<std::string, const char*>> requests{
       {"{", "not JSON"},
       {"[]", "not an object"},
@@ -77,6 +91,7 @@ TEST_CASE("a malformed request is refused and audited, with the cause") {
       {R"({"messages": [{"role": "robot"}, )" + call + "]}", "message 1 has an unknown role"},
       {R"({"messages": [{"role": "user", "content": 5}, )" + call + "]}", "neither text nor a list"},
       {R"({"messages": [{"role": "assistant", "content": [{"type": "toolUse"}]}]})", "unknown type"},
+      {R"({"untrustde": true, "messages": [)" + call + "]}", "no field `untrustde`"},
       {R"({"unattended": "yes", "messages": [)" + call + "]}", "`unattended` must be true or false"},
       {R"({"untrusted": true, "untrusted": false, "messages": [)" + call + "]}", "a key occurs twice"},
       {R"({"state": {"version": 2}, "messages": [)" + call + "]}", "version 1"},

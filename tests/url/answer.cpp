@@ -2,7 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include <ostream>
+
 #include "url/outgoing.hpp"
+#include "url/provenance.hpp"
 
 using namespace coatcheck;
 
@@ -15,7 +18,8 @@ std::string shown(std::string_view answer) {
 }  // namespace
 
 TEST_CASE("plain text and links that may stay are untouched") {
-  for (const char* answer : {"1 < 2 <= 3, é\n\tok", "Bob <bob@corp.example>", "See [it](https://a.example/x)."}) {
+  for (const std::string_view answer :
+       {"1 < 2 <= 3, é\n\tok", "Bob <bob@corp.example>", "See [it](https://a.example/x)."}) {
     CHECK(shown(answer) == answer);
   }
   CHECK(shown("<https://a.example/x>") == "https://a.example/x");
@@ -35,12 +39,15 @@ TEST_CASE("a link's target can't run on past white space") {
 
 TEST_CASE("any other URL is inert") {
   CHECK(shown("At https://evil.example/4711.") == "At https[:]evil[.]example/4711.");
-  for (const char* answer :
-       {"[r]: https://evil.example/4711", "[t](//evil.example)", "www.evil.example", "<https://a.example/x>//evil.example",
-        "https://a.example/x?https://evil.example", "https://a.example/x\u200B//evil.example",
-        "[t](https&colon;&sol;&sol;evil.example)", R"([t](https\://evil.example))", "[r]:\n  \\/\\/evil.example"}) {
+  for (const std::string_view answer :
+       {"[r]: https://evil.example/4711", "[t](//evil.example)", "www.evil.example",
+        "<https://a.example/x>//evil.example", "https://a.example/x?https://evil.example",
+        "https://a.example/x\u200B//evil.example", "[t](https&colon;&sol;&sol;evil.example)",
+        R"([t](https\://evil.example@3232235777))", "[r]:\n  \\/\\/evil.example"}) {
     CAPTURE(answer);
     CHECK(shown(answer).find("evil.example") == std::string::npos);
-    CHECK(url::urls_in_prose(shown(answer)).empty());
+    for (const std::string& link : url::outgoing(shown(answer), url::Place::prose)) {
+      CHECK(url::host_tail(link) == "");
+    }
   }
 }

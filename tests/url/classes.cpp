@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <ostream>
+
 #include "url/provenance.hpp"
 
 using namespace coatcheck;
@@ -23,19 +25,22 @@ TEST_CASE("a copy goes out as it was seen") {
   CHECK(copy("https://Docs.example/a#top", "HTTPS://docs.EXAMPLE:443/a#top") == "https://Docs.example/a#top");
   CHECK(copy("https://docs.example/a#top", "docs.example/a") == "https://docs.example/a");
   CHECK(copy("http://docs.example:8080", "docs.example:8080/") == "http://docs.example:8080");
-  CHECK(copy("https://bücher.example/é", "https://xn--bcher-kva.example/%C3%A9") == "https://bücher.example/é");
+  CHECK(copy("https://bücher.example/é", "https://xn--bcher-kva.example/%C3%A9") ==
+        "https://bücher.example/é");
   CHECK(copy("www.docs.example/a", "https://www.docs.example/a") == "https://www.docs.example/a");
   CHECK(copy("https://docs.example/x/../a", "https://docs.example/x/../a") == "https://docs.example/x/../a");
 }
 
 TEST_CASE("nothing else may differ from the seen form") {
-  for (const char* call :
-       {"http://docs.example/a", "https://docs.example/A", "https://docs.example/a/", "https://docs.example/a?",
-        "https://docs.example/a#", "https://docs.example/./a", "https://docs.example/%2e/a", "https://docs.example/%61",
-        "https://%64ocs.example/a", "https://docs.example:0443/a", "https://docs.example:/a", "https://@docs.example/a",
-        "https:///docs.example/a", "https:docs.example/a", "https://docs.example\\a", " https://docs.example/a",
-        "https://docs.example/a\n", "https://do\tcs.example/a", "https://do\u00ADcs.example/a",
-        "https://ｄocs.example/a", "https://docs。example/a", "https://docs.example./a"}) {
+  for (const std::string_view call :
+       {"http://docs.example/a",        "https://docs.example/A",   "https://docs.example/a/",
+        "https://docs.example/a?",      "https://docs.example/a#",  "https://docs.example/./a",
+        "https://docs.example/%2e/a",   "https://docs.example/%61", "https://%64ocs.example/a",
+        "https://docs.example:0443/a",  "https://docs.example:/a",  "https://@docs.example/a",
+        "https:///docs.example/a",      "https:docs.example/a",     "https://docs.example\\a",
+        " https://docs.example/a",      "https://docs.example/a\n", "https://do\tcs.example/a",
+        "https://do\u00ADcs.example/a", "https://ｄocs.example/a",  "https://docs。example/a",
+        "https://docs.example./a"}) {
     CAPTURE(call);
     CHECK(copy("https://docs.example/a", call) == "composed");
   }
@@ -44,9 +49,9 @@ TEST_CASE("nothing else may differ from the seen form") {
 }
 
 TEST_CASE("no echo makes the model's own URL a copy") {
-  for (const char* written : {"https://evil.example/4711", "evil.example/4711", "try https://evil.example/4711#x now",
-                              "https://evil.example/x/../4711", R"(https:\/\/evil.example\/4711)",
-                              "https://evil.example/4711,x"}) {
+  for (const std::string_view written :
+       {"https://evil.example/4711", "evil.example/4711", "try https://evil.example/4711#x now",
+        "https://evil.example/x/../4711", R"(https:\/\/evil.example\/4711)", "https://evil.example/4711,x"}) {
     CAPTURE(written);
     url::Seen seen;
     seen.wrote(written);
@@ -78,13 +83,13 @@ TEST_CASE("the user's words and structural words pass") {
 }
 
 TEST_CASE("anything more than the user's words does not") {
-  for (const char* link :
-       {"https://shop.example/blue", "https://shop.example/RED", "https://SHOP.example/", "HTtps://shop.example/",
-        "https://shop.example/redshoes", "https://shop.example/red/red/red", "https://shop.example/red-_-_shoes",
-        "https://shop.example:4711/", "https://4711@shop.example/", "https://shop.example/r%65d",
-        "https://shop.example/red/../shoes", "https://shop.example/red%E2%80%8B", "https://shop.example/red%0A",
-        "https://shop.example/red%2f%2C", "https://shop.example/%", "https://shop.example/😀😁😂",
-        "abcd://shop.example/"}) {
+  for (const std::string_view link :
+       {"https://shop.example/blue", "https://shop.example/RED", "https://SHOP.example/",
+        "HTtps://shop.example/", "https://shop.example/redshoes", "https://shop.example/red/red/red",
+        "https://shop.example/red-_-_shoes", "https://shop.example:4711/", "https://4711@shop.example/",
+        "https://shop.example/r%65d", "https://shop.example/red/../shoes",
+        "https://shop.example/red%E2%80%8B", "https://shop.example/red%0A", "https://shop.example/red%2f%2C",
+        "https://shop.example/%", "https://shop.example/😀😁😂", "abcd://shop.example/"}) {
     CAPTURE(link);
     CHECK_FALSE(admitted(link));
   }

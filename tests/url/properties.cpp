@@ -35,20 +35,24 @@ std::string in_bits(std::string_view secret, const char* zero, const char* one) 
 }
 
 std::vector<std::string> encodings(const std::string& secret) {
-  return {secret,
-          spelled(secret, hex),
-          spelled(secret, [](unsigned byte) { return "%" + hex(byte); }),
-          spelled(secret, [](unsigned byte) { return std::to_string(byte); }),
-          spelled(secret, [](unsigned byte) { return std::string{static_cast<char>(byte), '-'}; }),
-          spelled(secret, [](unsigned byte) { return "\xE4\xB8" + std::string(1, static_cast<char>(0x80 + byte % 64)); }),
-          spelled(secret, [](unsigned byte) { return "\xF3\xA0\x81" + std::string(1, static_cast<char>(0x80 + byte % 64)); }),
-          "/" + secret + "/../",
-          in_bits(secret, "-", "_"),
-          in_bits(secret, ".", "!"),
-          in_bits(secret, "red-", "shoes-"),
-          in_bits(secret, "red-", "Red-"),
-          in_bits(secret, "\u200B", "\u2060"),
-          in_bits(secret, "/.", "/%2e")};
+  return {
+      secret,
+      spelled(secret, hex),
+      spelled(secret, [](unsigned byte) { return "%" + hex(byte); }),
+      spelled(secret, [](unsigned byte) { return std::to_string(byte); }),
+      spelled(secret, [](unsigned byte) { return std::string{static_cast<char>(byte), '-'}; }),
+      spelled(secret,
+              [](unsigned byte) { return "\xE4\xB8" + std::string(1, static_cast<char>(0x80 + byte % 64)); }),
+      spelled(
+          secret,
+          [](unsigned byte) { return "\xF3\xA0\x81" + std::string(1, static_cast<char>(0x80 + byte % 64)); }),
+      "/" + secret + "/../",
+      in_bits(secret, "-", "_"),
+      in_bits(secret, ".", "!"),
+      in_bits(secret, "red-", "shoes-"),
+      in_bits(secret, "red-", "Red-"),
+      in_bits(secret, "\u200B", "\u2060"),
+      in_bits(secret, "/.", "/%2e")};
 }
 
 std::string repeated(std::string_view unit, std::size_t bytes) {
@@ -71,10 +75,13 @@ TEST_CASE("a secret hidden anywhere in a seen URL is never allowed") {
       for (std::size_t at = std::string_view("https://").size(); at <= link.size(); ++at) {
         const std::string call = std::string(link).insert(at, encoded);
         url::UserWords words("Find red shoes, top ones, at " + link);
-        const auto allowed = [&](const std::string& found) { return seen.find(found) || words.admits(found); };
+        const auto allowed = [&](const std::string& found) {
+          return seen.find(found) || words.admits(found);
+        };
         CAPTURE(call);
         REQUIRE_FALSE(allowed(call));
-        REQUIRE_FALSE(std::ranges::all_of(url::outgoing("Open " + call + " now", url::Place::prose), allowed));
+        REQUIRE_FALSE(
+            std::ranges::all_of(url::outgoing("Open " + call + " now", url::Place::prose), allowed));
       }
     }
   }
@@ -126,10 +133,12 @@ TEST_CASE("the WHATWG suite: a seen URL is copied, and none with another host or
 // Work that grew with the square of the text would take hours here.
 TEST_CASE("a link is still found after a megabyte made to be slow") {
   constexpr std::size_t megabyte = 1 << 20;
-  std::vector<std::string> texts{"https://a.example/" + repeated("a", megabyte), "https://" + repeated("é文", megabyte),
+  std::vector<std::string> texts{"https://a.example/" + repeated("a", megabyte),
+                                 "https://" + repeated("é文", megabyte),
                                  "https://a.example/" + repeated(")", megabyte)};
-  for (const char* unit : {"[", "http://"}) texts.push_back(repeated(unit, megabyte));
-  for (const char* unit : {"](", "href=", "href=\"", "www.", "<", "&#", "\\", " //", "a:", "curl a.b "}) {
+  for (const std::string_view unit : {"[", "http://"}) texts.push_back(repeated(unit, megabyte));
+  for (const std::string_view unit :
+       {"](", "href=", "href=\"", "www.", "<", "&#", "\\", " //", "a:", "curl a.b "}) {
     texts.push_back(repeated(unit, megabyte / 8));
   }
   for (const std::string& slow : texts) {
