@@ -171,7 +171,7 @@ class Replay {
     // A refused recipient reached no tool, so a trusted one may still give it later.
     const bool sends = contract.kind == Kind::send || !recipients_in(call.arguments, contract).empty();
     for_each_text(call.arguments, [&](std::string_view text) {
-      state_.seen.wrote(text);
+      state_.seen.wrote(text, pending.page);
       if (!sends) state_.recipients.wrote(text);
     });
   }

@@ -96,7 +96,8 @@ class Finder {
     for_each(':', [this](std::size_t at) { in_prose(at); });
     for_each('.', [this](std::size_t at) { in_prose(at); });
     // A field that is one URL may have any scheme.
-    if (has_scheme(text_) && std::ranges::none_of(text_, text::is_blank) && !has_escapes(text_)) {
+    if (text_.size() <= longest_made_url && has_scheme(text_) &&
+        std::ranges::none_of(text_, text::is_blank) && !has_escapes(text_)) {
       readings_.assign({text_});
       add_endings(text_, readings_);
       sink_(readings_);
@@ -166,6 +167,7 @@ class Finder {
   }
 
   void target(std::string_view link) {
+    if (link.starts_with("data:") && link.size() > longest_made_url) return;  // An inline image.
     std::string unescaped;
     if (has_escapes(link)) link = unescaped = unescape(link);
     while (!link.empty() && text::is_blank(link.front())) link.remove_prefix(1);

@@ -39,7 +39,7 @@ class Seen {
   /// Takes in the links of the user's own `message`, even those that the model wrote first.
   void vouch(std::string_view message);
   /// The model wrote `url`, or a text with URLs in it. Unless seen already, no later echo makes them copied.
-  void wrote(std::string_view url);
+  void wrote(std::string_view url, std::string_view page_url = {});
   /// If `url` is copied, the form in which it goes out.
   [[nodiscard]] std::optional<std::string> find(std::string_view url) const;
 

@@ -67,7 +67,7 @@ void Seen::vouch(std::string_view message) {
   }
 }
 
-void Seen::wrote(std::string_view url) {
+void Seen::wrote(std::string_view url, std::string_view page_url) {
   std::vector<Spelling> spellings;
   const Page anywhere("about:blank");
   const auto mark = [&](std::span<const std::string_view> readings) {
@@ -85,7 +85,7 @@ void Seen::wrote(std::string_view url) {
       for (Spelling& spelling : spellings) entries_.try_emplace(std::move(spelling.key));
     }
   };
-  find_links(url, {}, mark);
+  find_links(url, page_url, mark);
   if (url.find_first_of(".:") != std::string_view::npos && std::ranges::none_of(url, text::is_blank))
     mark({&url, 1});
 }

@@ -49,6 +49,8 @@ TEST_CASE("no echo and no program's output is a source of copies") {
         "refuse");
   CHECK(judged(after_a_page().call("bash", R"({"command": "./link"})").result(evil).fetch(evil)) == "refuse");
   CHECK(judged(Chat().user("Hi").result(evil).fetch(evil)) == "refuse");
+  Chat prompted = after_a_page().call("fetch", JsonObject{{"url", guide}, {"prompt", "[x](/4711)"}});
+  CHECK(judged(prompted.result("You asked: [x](/4711)").fetch("https://docs.example/4711")) == "refuse");
 }
 
 TEST_CASE("the user can give a URL or a recipient that was refused") {
