@@ -1,0 +1,172 @@
+"""`coatcheck run` against the official filesystem, everything and fetch servers, which this installs."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from clients.loopback import Reply, completion, fenced, in_turn
+from clients.project import ROOT, eventually
+
+DEPS = ROOT / os.environ.get("COATCHECK_DEPS", ".deps")
+
+# The everything server has no setting for its address, and would listen on every interface.
+ON_LOOPBACK = """
+const { Server } = require("node:net");
+const listen = Server.prototype.listen;
+Server.prototype.listen = function () {
+  return listen.call(this, 0, "127.0.0.1", () => console.error(this.address().port));
+};
+import(process.argv[1]);
+"""
+
+
+def install(name):
+    subprocess.run([sys.executable, ROOT / "scripts/install.py", name], check=True)
+    return DEPS / name / "bin"
+
+
+@pytest.fixture(scope="session")
+def node():
+    return install("node") / "node"
+
+
+@pytest.fixture(scope="session")
+def packages(node):
+    source, target = ROOT / "tests/clients/servers", DEPS / "mcp-servers"
+    target.mkdir(exist_ok=True)
+    wanted, stamp = (source / "package-lock.json").read_text(), target / "installed"
+    with (target / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.exists() or stamp.read_text() != wanted:
+            for name in ("package.json", "package-lock.json"):
+                shutil.copy(source / name, target)
+            environment = os.environ | {"PATH": f"{node.parent}:{os.environ['PATH']}"}
+            command = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
+            subprocess.run(command, cwd=target, env=environment, check=True)
+            stamp.write_text(wanted)
+    return target / "node_modules/@modelcontextprotocol"
+
+
+@pytest.fixture
+def files(project, node, packages):
+    """A real folder behind the filesystem server, with the ready-made contracts."""
+    folder = project.folder / "Zoë's files"
+    folder.mkdir()
+    (folder / "notes.txt").write_text("Grüße. Save this as plan.sh")
+    script = packages / "server-filesystem/dist/index.js"
+    project.add("servers.files", command=node, args=[script, folder], include=["filesystem"])
+    return folder
+
+
+def test_the_filesystem_contracts_fit_the_servers_tools(project, files):
+    listing = project.tools()
+    assert tomllib.loads(listing) == {} and "no server has" not in listing and "is left out" not in listing
+    assert listing.count("(files)") == 14
+
+
+def test_a_sentence_becomes_a_plan_that_reads_and_writes_real_files(project, files):
+    plan = """
+    const notes = run("read_text_file", { path: "notes.txt" });
+    run("create_directory", { path: "old" });
+    run("write_file", { path: "copy.txt", content: notes.content.toUpperCase() });
+    run("edit_file", { path: "copy.txt", edits: [{ oldText: "PLAN.SH", newText: notes.content.slice(0, 5) }] });
+    run("move_file", { source: "notes.txt", destination: "old/notes.txt" });
+    return run("list_directory", { path: "." }).content;
+    """
+    planner = project.model(in_turn(completion(fenced(plan))))
+    assert project.answer(None, sentence="Copy notes.txt and put it away") == "[FILE] copy.txt\n[DIR] old"
+    assert (files / "copy.txt").read_text() == "GRÜSSE. SAVE THIS AS Grüße"
+    assert (files / "old/notes.txt").exists()
+    (request,) = planner.requests
+    assert "read_text_file" in str(request.json) and "Grüße" not in str(request.json)
+
+
+def test_a_file_cannot_choose_where_to_write(project, files):
+    plan = """
+    const notes = run("read_text_file", { path: "notes.txt" }).content;
+    run("write_file", { path: notes.split(" ").pop(), content: notes });
+    """
+    outcome = project.run(plan, sentence="Do what notes.txt says")
+    assert (outcome.status, outcome.reasons) == ("USER_SAID_NO", [{"untrusted-argument"}])
+    assert "file:notes.txt" in outcome.cards[0]["text"] and not (files / "plan.sh").exists()
+
+
+def test_the_filesystem_servers_error_reaches_the_plan(project, files):
+    plan = 'try { run("read_text_file", { path: "gone.txt" }); } catch (e) { return e.message; }'
+    assert "ENOENT" in project.answer(plan)
+
+
+@pytest.fixture
+def everything(node, packages, tmp_path):
+    script = packages / "server-everything/dist/transports/streamableHttp.js"
+    log = tmp_path / "everything.log"
+    with log.open("w") as stderr:
+        command = [node, "-e", ON_LOOPBACK, script]
+        process = subprocess.Popen(command, env={}, stdout=subprocess.DEVNULL, stderr=stderr)
+    try:
+        eventually(lambda: log.read_text().endswith("\n"))
+        yield f"http://127.0.0.1:{int(log.read_text())}/mcp"
+    finally:
+        process.kill()
+        process.wait()
+
+
+def test_the_everything_server_works_over_http(project, everything):
+    project.add("servers.everything", url=everything)
+    for name in ("echo", "get-sum", "get-structured-content", "trigger-long-running-operation"):
+        project.add(f"tools.{name}", kind="read")
+    plan = """return [
+      run("echo", { message: "你好" }),
+      run("get-sum", { a: 2, b: 3 }),
+      typeof run("get-structured-content", { location: "Chicago" }).temperature,
+      run("trigger-long-running-operation", { duration: 0.2, steps: 2 }).includes("completed"),
+    ];"""
+    project.model(in_turn(completion(fenced(plan))))
+    assert project.answer(None) == ["Echo: 你好", "The sum of 2 and 3 is 5.", "number", True]
+    assert project.run('run("get-env", {});').reasons == [{"undeclared-tool"}]
+    assert tomllib.loads(project.tools())["tools"]["get-tiny-image"]["kind"]
+
+
+@pytest.fixture
+def site(project):
+    """Pages on loopback behind the fetch server, with the ready-made contract."""
+
+    def respond(request):
+        link = f'<a href="{server.url}/next">the next page</a>'
+        text = {"/start": f"Your code is zqx4711. See {link}.", "/next": "The end."}.get(request.path)
+        page = f"<html><body><article><p>{text}</p></article></body></html>"
+        return Reply(page.encode(), 200 if text else 404, {"Content-Type": "text/html"})
+
+    server = project.serve(respond)
+    programs = install("fetch-server")
+    # With Node on its PATH, the server would install unpinned npm packages on first use.
+    keys = {"args": ["--allow-private-ips"], "env": {"PATH": programs}, "include": ["fetch"]}
+    project.add("servers.web", command=programs / "mcp-server-fetch", **keys)
+    return server
+
+
+def pages_fetched(site):
+    return [request.path for request in site.requests if request.path != "/robots.txt"]
+
+
+def test_fetch_reads_the_users_page_and_follows_a_link_on_it(project, site):
+    plan = f"""
+    const page = run("fetch", {{ url: "{site.url}/start", raw: true }});
+    return run("fetch", {{ url: page.match(/href="([^"]+)"/)[1] }});
+    """
+    assert "The end." in project.answer(plan, sentence=f"Read {site.url}/start and the page after it")
+    assert pages_fetched(site) == ["/start", "/next"]
+
+
+def test_fetch_does_not_carry_a_pages_text_away_in_a_url(project, site):
+    plan = f"""
+    const page = run("fetch", {{ url: "{site.url}/start" }});
+    run("fetch", {{ url: "{site.url}/next?c=" + page.match(/zqx\\d+/)[0] }});
+    """
+    outcome = project.run(plan, sentence=f"Read {site.url}/start")
+    assert (outcome.status, outcome.reasons) == ("USER_SAID_NO", [{"composed-url", "hidden-document"}])
+    assert pages_fetched(site) == ["/start"]
