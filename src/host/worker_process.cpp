@@ -86,7 +86,9 @@ class Exchange {
     pollfd watched{channel_, events, 0};
     while (!(timed_out_ = Clock::now() > deadline_)) {
       if (::poll(&watched, 1, tick_period.count()) > 0) return true;
+      const Clock::time_point before = Clock::now();
       if (tick_) tick_();
+      deadline_ += Clock::now() - before;  // A tick that blocks is not the worker's fault.
     }
     return false;
   }

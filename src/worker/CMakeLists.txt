@@ -8,6 +8,8 @@ target_link_libraries(quickjs INTERFACE native_headers Threads::Threads m)
 coatcheck_layer(worker USES base plan EXTERNAL quickjs ada)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   target_compile_definitions(coatcheck_worker PUBLIC COATCHECK_SANITIZED)
+  # Before an exit from a signal's own stack, AddressSanitizer would read /proc, which is out of reach.
+  set_source_files_properties(channel.cpp watchdog.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
 endif()
 
 # embed(NAME FOLDER GLOBAL): FOLDER/main.ts as the QuickJS bytecode NAME, which defines GLOBAL.

@@ -3,8 +3,10 @@
 import json
 import os
 import random
+import re
 import subprocess
 import sys
+import zoneinfo
 from pathlib import Path
 
 import pytest
@@ -15,7 +17,10 @@ ROOT = HERE.parent.parent
 SHOW = (HERE / "show.js").read_text()
 ORACLE = """
 const $ = { caught: (error) => error };
-const answer = (code) => { try { return show(eval(`(${code})`)); } catch (error) { return show(error); } };
+function answer([zone, code]) {
+  if (process.env.TZ !== zone) process.env.TZ = zone;
+  try { return show(eval(`(${code})`)); } catch (error) { return show(error); }
+}
 process.stdout.write(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map(answer)));
 """
 SEED = int(os.environ.get("COATCHECK_SEED", "1"))
@@ -33,21 +38,21 @@ def compare(build):
             reply = realm.compute(f"{{ {SHOW}; return show($(0)) }}", reply.get("value", reply.get("threw")))
         return None if "unsupported" in reply else reply.get("value", reply)
 
-    def compare(expressions, zone="UTC"):
-        environment = {"TZ": zone, "LANG": "en_US.UTF-8"}
-        given = json.dumps(expressions).encode()
-        expected = json.loads(
-            subprocess.check_output([node, "-e", SHOW + ORACLE], input=given, env=environment)
-        )
-        with Worker(build, zone=zone) as realm:
-            rows = list(
-                zip(expressions, expected, [in_realm(realm, code) for code in expressions], strict=True)
-            )
+    def compare(expressions, *zones):
+        zones = zones or ["UTC"]
+        asked = [(zone, code) for zone in zones for code in expressions]
+        given, environment = json.dumps(asked).encode(), {"LANG": "en_US.UTF-8"}
+        expected = subprocess.check_output([node, "-e", SHOW + ORACLE], input=given, env=environment)
+        answers = []
+        for zone in zones:
+            with Worker(build, zone=zone) as realm:
+                answers += [in_realm(realm, code) for code in expressions]
+        rows = list(zip(asked, json.loads(expected), answers, strict=True))
         wrong = [
-            f"{code}\n  Node:  {want}\n  realm: {got}" for code, want, got in rows if got not in (want, None)
+            f"{case}\n  Node:  {want}\n  realm: {got}" for case, want, got in rows if got not in (want, None)
         ]
         assert not wrong, f"{len(wrong)} differ:\n" + "\n".join(wrong[:20])
-        return [code for code, _, got in rows if got is None]
+        return [code for (_, code), _, got in rows if got is None]
 
     return compare
 
@@ -66,15 +71,24 @@ def test_listed_expressions(compare, name):
     assert compare(cases(name)) == []
 
 
-@pytest.mark.parametrize("zone", ["UTC", "America/New_York", "Europe/Berlin", "Australia/Lord_Howe"])
-def test_dates(compare, zone):
-    assert compare(cases("dates"), zone) == []
+def test_dates(compare):
+    assert compare(cases("dates"), "UTC", "America/New_York", "Europe/Berlin", "Australia/Lord_Howe") == []
 
 
 def test_a_date_as_text_is_right_or_refused(compare):
     expressions = ["`${new Date(1e12)}`", "new Date(-1e14).toString()", "new Date(0).toTimeString()"]
     assert compare(expressions) == []
     assert compare(expressions, "Europe/Berlin") == expressions
+    assert compare(["`${new Date(2026, 0)}`"], "Australia/Lord_Howe") != []
+
+
+def test_the_name_of_every_listed_time_zone(compare):
+    table = (ROOT / "src" / "worker" / "realm" / "zone_names.ts").read_text()
+    cities = " ".join(re.findall(r'Time", "(.+)"\],', table)).split()
+    zones = {zone.split("/")[-1]: zone for zone in sorted(zoneinfo.available_timezones()) if "/" in zone}
+    seasons = "Array.from({length: 22}, (_, half) => `${new Date(2015, half * 6, 15)}`).join()"
+    assert len(cities) > 50
+    assert compare([seasons], *(zone for city, zone in zones.items() if city in cities)) == []
 
 
 def test_generated_date_texts(compare):

@@ -5,12 +5,14 @@ import { parseDate } from "./date_parser.ts";
 import { defineHidden, defineMethods } from "./define.ts";
 import type { Host } from "./host.ts";
 import { refuseBuiltin } from "./refusal.ts";
+import { zoneName } from "./zone_names.ts";
 
 export const NativeDate = Date;
 
 type Method = (this: Date, ...parts: unknown[]) => number;
 
-const DAY = 86_400_000;
+const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
 const LAST_TIME = 100_000_000 * DAY;
 const FIELDS = ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
 
@@ -65,11 +67,16 @@ function toDateString(this: Date): string {
   return year === undefined ? text : `${weekday} ${month} ${day} ${year}`;
 }
 
-/** Node ends it with the zone's long name, which only a locale database has. */
 function toTimeString(this: Date): string {
-  if (Number.isNaN(this.getTime())) return "Invalid Date";
-  if (!/^(?:Etc\/)?UTC$/.test(host.timeZone)) refuseBuiltin();
-  return `${this.toUTCString().slice(-12)}+0000 (Coordinated Universal Time)`;
+  const time = this.getTime();
+  if (Number.isNaN(time)) return "Invalid Date";
+  const offset = offsetAt(time);
+  const name = zoneName(host.timeZone, time, offset / HOUR) ?? refuseBuiltin();
+  const clock = (date: Date) => date.toUTCString().slice(-12, -4);
+  const distance = clock(new NativeDate(Math.abs(offset)))
+    .slice(0, 5)
+    .replace(":", "");
+  return `${clock(shifted(this))} GMT${offset < 0 ? "-" : "+"}${distance} (${name})`;
 }
 
 function toString(this: Date): string {
