@@ -1,0 +1,24 @@
+# The package's WebAssembly modules. `./dev js` gives the compiler's flags.
+
+# wasm_module(NAME SOURCES file... LINKS library...): bin/NAME.wasm, and its loader bin/NAME.mjs.
+function(wasm_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_executable(${name}_wasm ${arg_SOURCES})
+  set_target_properties(${name}_wasm PROPERTIES OUTPUT_NAME ${name} SUFFIX .mjs)
+  target_link_libraries(${name}_wasm PRIVATE exchange coatcheck_warnings ${arg_LINKS})
+  target_link_options(
+    ${name}_wasm PRIVATE
+    --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sINCOMING_MODULE_JS_API=instantiateWasm
+    -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sWASM_BIGINT -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB
+    # With the stack first, its overflow is a trap, and overwrites nothing.
+    -sSTACK_SIZE=2MB -Wl,--stack-first)
+endfunction()
+
+add_library(exchange OBJECT native/exchange.cpp)
+wasm_module(core SOURCES native/core.cpp native/conversation.cpp native/guard.cpp
+            LINKS coatcheck_conversation coatcheck_guard)
+wasm_module(lower SOURCES native/lower.cpp LINKS coatcheck_plan)
+wasm_module(url SOURCES native/url.cpp ${PROJECT_SOURCE_DIR}/src/worker/url_parts.cpp LINKS coatcheck_base ada)
+
+# A call that may unwind goes through JavaScript, which is slow. ada reports errors by value.
+target_compile_options(ada PRIVATE -fignore-exceptions)

@@ -1,0 +1,12 @@
+// The modules that tools/build.ts supplies.
+
+declare module "#generated/*" {
+  const load: import("./exchange.ts").Loader<import("./exchange.ts").ExchangeExports>;
+  export default load;
+}
+
+declare module "#guest-runtime";
+
+declare module "#realm-runtime" {
+  export function start(host: import("../../../src/worker/realm/host.ts").Host): (message: string) => string;
+}

@@ -1,0 +1,100 @@
+import { Handle, loadedCore } from "./core.ts";
+import { CoatcheckError, refuseUnknown } from "./errors.ts";
+import { computedKeys, type Contract } from "./tool.ts";
+import type { AuditLine, Json, JsonObject } from "./types.ts";
+
+export interface GuardOptions {
+  /** By tool name. None is needed. */
+  contracts?: Readonly<Record<string, Contract<unknown>>>;
+  /** The user's own. */
+  addresses?: readonly string[];
+  mode?: "enforce" | "audit" | "off";
+  /** Someone can be asked, so a doubtful call gets "ask" and not "refuse". */
+  approvals?: boolean;
+  /** The `state` of an earlier guard, to go on with its conversation. */
+  state?: Json;
+  /** Gets a line for each decision, before `judge` returns. */
+  onAudit?: (line: AuditLine) => void;
+}
+
+/** Messages are those of OpenAI's chat or Responses API, or of Anthropic's. */
+export interface GuardRequest {
+  /** The whole history, as the model gets it. */
+  messages?: readonly object[];
+  /** Instead: only what came after the last request. */
+  newMessages?: readonly object[];
+  /** The system prompt, where it is not among the messages. */
+  system?: string | readonly object[];
+  /** What the user asked in this turn. With it, no message is taken as the user's. */
+  userWords?: string;
+  unattended?: boolean;
+  /** Untrusted text came in some other way, such as memory. */
+  untrusted?: boolean;
+  /** These are a sub-agent's messages, and this guard is its parent's. */
+  subagent?: boolean;
+}
+
+export interface JudgedCall {
+  id: string;
+  verdict: "allow" | "ask" | "refuse";
+  /** Run the call with these, not with the model's. */
+  arguments: JsonObject;
+  urls: { url: string; class: "copied" | "user-words" | "composed" }[];
+  reasons: Json[];
+  /** For the user on "ask", and for the model, as the call's result, on "refuse". */
+  message?: string;
+}
+
+interface GuardReply {
+  calls: JudgedCall[];
+  text?: string;
+  audit?: JsonObject[];
+  error?: string;
+}
+
+/** Judges the tool calls of one conversation of an ordinary agent. It starts no worker. */
+export class Guard {
+  readonly #handle: Handle;
+  readonly #onAudit: GuardOptions["onAudit"];
+
+  static async create(options: GuardOptions = {}): Promise<Guard> {
+    const { state, onAudit, ...settings } = options;
+    for (const [name, contract] of Object.entries(settings.contracts ?? {})) computedKeys(name, contract);
+    return new Guard(new Handle(await loadedCore(), "guard", { options: settings, state }), onAudit);
+  }
+
+  private constructor(handle: Handle, onAudit: GuardOptions["onAudit"]) {
+    this.#handle = handle;
+    this.#onAudit = onAudit;
+  }
+
+  /** Judges each call that awaits its result. Throws for a malformed request: then run none of them. */
+  judge(request: GuardRequest): JudgedCall[] {
+    const { messages, newMessages, system, userWords, unattended, untrusted, subagent, ...unknown } = request;
+    refuseUnknown(unknown, "judge");
+    const fields = { messages, new_messages: newMessages, system, user_words: userWords };
+    return this.#ask({ ...fields, unattended, untrusted, subagent }).calls;
+  }
+
+  /** The model's answer in a form that is safe to show: no image loads, and composed URLs are inert. */
+  safeText(answer: string): string {
+    return this.#ask({ new_messages: [], answer }).text ?? "";
+  }
+
+  /** Versioned JSON. It holds URLs and the user's words, so store it like the history. */
+  get state(): Json {
+    return this.#handle.call("state").head as Json;
+  }
+
+  /** Frees its memory now, and not when it is collected. */
+  close(): void {
+    this.#handle.close();
+  }
+
+  #ask(request: object): GuardReply {
+    const reply = this.#handle.call("judge", {}, JSON.stringify(request)).head as GuardReply;
+    for (const line of reply.audit ?? []) this.#onAudit?.({ time: new Date().toISOString(), ...line } as AuditLine);
+    if (reply.error !== undefined) throw new CoatcheckError(reply.error);
+    return reply;
+  }
+}

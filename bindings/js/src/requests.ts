@@ -1,0 +1,68 @@
+// What the core asks of its host (native/conversation.cpp), and how the app's functions serve it.
+
+import { messageOf } from "./errors.ts";
+import { parseArguments, type Tool } from "./tool.ts";
+import type { CallOptions, Card, Json, JsonObject, Model, Prompt, Result } from "./types.ts";
+
+interface ContractRequest {
+  kind: "contract";
+  tool: string;
+  key: "readers" | "audience" | "carries";
+  arguments: JsonObject;
+  result: Json;
+}
+
+export type Request =
+  | { kind: "done"; result: Result }
+  | { kind: "card"; card: Card }
+  | { kind: "tool"; tool: string; arguments: JsonObject }
+  | ContractRequest
+  | { kind: "planner" | "reader"; prompt: Prompt }
+  | { kind: "guest" | "realm" | "save" };
+
+export interface Reply {
+  form: "text" | "json" | "failure" | "limit";
+  body: string;
+}
+
+export function failure(thrown: unknown): Reply {
+  return { form: "failure", body: messageOf(thrown) };
+}
+
+/** Text far past the core's limit on a value is refused here, before it is copied and parsed. */
+export function jsonReply(value: unknown, valueBytes: number): Reply {
+  let body: string;
+  try {
+    body = JSON.stringify(value ?? null);
+  } catch (error) {
+    if (error instanceof RangeError) return { form: "limit", body: "the result is too large or too deep" };
+    throw error;
+  }
+  if (typeof body !== "string") throw new TypeError("the result is not JSON");
+  if (body.length > 2 * valueBytes) return { form: "limit", body: "the result is larger than value_bytes" };
+  return { form: "json", body };
+}
+
+export async function askModel(model: Model | undefined, prompt: Prompt, options: CallOptions): Promise<Reply> {
+  if (!model) throw new Error("no model is configured: give the option `planner`");
+  const body: unknown = await model(prompt, options);
+  if (typeof body !== "string") throw new TypeError("the model's function must return a string");
+  return { form: "text", body };
+}
+
+export async function callTool(tool: Tool<unknown>, args: JsonObject, options: CallOptions): Promise<unknown> {
+  const parsed = await parseArguments(tool, args);
+  options.signal.throwIfAborted(); // A stop can arrive while the schema is at work.
+  return tool.call(parsed, options);
+}
+
+export async function askContract(tool: Tool<unknown>, request: ContractRequest): Promise<unknown> {
+  const args = await parseArguments(tool, request.arguments);
+  const { contract } = tool;
+  if (request.key === "readers" && typeof contract?.readers === "function") {
+    return contract.readers(request.result, args);
+  }
+  if (request.key === "audience" && typeof contract?.audience === "function") return contract.audience(args);
+  if (request.key === "carries" && contract?.carries) return contract.carries(args);
+  throw new Error(`the contract's "${request.key}" is no longer a function`);
+}

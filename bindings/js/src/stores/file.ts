@@ -1,0 +1,101 @@
+// The entry point coatcheck/file-store, for Node.
+
+import { link, mkdir, open, readdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { newSecret } from "../secret.ts";
+import type { OpenStore, Store } from "../types.ts";
+
+export interface FileStoreOptions {
+  /** At least 16 secret characters. Defaults to a key that is kept under XDG_STATE_HOME. */
+  key?: string;
+}
+
+/** For `catch`: turns errors of these codes into undefined. */
+function allow(...codes: string[]): (error: NodeJS.ErrnoException) => undefined {
+  return (error) => {
+    if (!codes.includes(error.code ?? "")) throw error;
+  };
+}
+
+async function syncFolder(path: string): Promise<void> {
+  if (process.platform === "win32") return; // It can't open a folder.
+  const folder = await open(path);
+  try {
+    await folder.sync();
+  } finally {
+    await folder.close();
+  }
+}
+
+/** Writes a draft beside `path`, and has `publish` put it in place in one step. */
+async function writeDurably(path: string, text: string, publish: typeof rename): Promise<void> {
+  const draft = `${path}.${newSecret().slice(0, 16)}.tmp`;
+  try {
+    await writeFile(draft, text, { flag: "wx", mode: 0o600, flush: true });
+    await publish(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+  await syncFolder(dirname(path));
+}
+
+async function machineKey(): Promise<string> {
+  const home = process.env["XDG_STATE_HOME"];
+  const path = join(home?.length ? home : join(homedir(), ".local", "state"), "coatcheck", "javascript.key");
+  const key = await readFile(path, "utf8").catch(allow("ENOENT"));
+  if (key !== undefined) return key;
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await writeDurably(path, newSecret(), link).catch(allow("EEXIST")); // Another process made it first.
+  return readFile(path, "utf8");
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== "ESRCH";
+  }
+}
+
+/**
+ * Node has no file locks. Each contender leaves its claim in a folder and only then looks for others, so
+ * two can never both go on, and the claim of a killed process is seen to be dead.
+ */
+async function lock(path: string): Promise<() => Promise<void>> {
+  const folder = `${path}.claims`;
+  const own = `${String(process.pid)}-${newSecret().slice(0, 16)}`;
+  const unlock = async (): Promise<void> => {
+    await rm(join(folder, own), { recursive: true, force: true });
+    await rmdir(folder).catch(allow("ENOTEMPTY", "ENOENT"));
+  };
+  await mkdir(join(folder, own), { recursive: true, mode: 0o700 });
+  for (const claim of await readdir(folder)) {
+    if (claim === own) continue;
+    const pid = Number.parseInt(claim);
+    if (isRunning(pid)) {
+      await unlock();
+      throw new Error(`${path} is in use by process ${String(pid)}; if it is not, remove ${folder}`);
+    }
+    await rm(join(folder, claim), { recursive: true, force: true });
+  }
+  return unlock;
+}
+
+/** Keeps a conversation in a file that only its owner can read, for one process of this machine at a time. */
+export function fileStore(file: string, options: FileStoreOptions = {}): Store {
+  const path = resolve(file);
+  return {
+    async open(): Promise<OpenStore> {
+      const key = options.key ?? (await machineKey());
+      const close = await lock(path);
+      try {
+        const state = await readFile(path, "utf8").catch(allow("ENOENT"));
+        return { key, state, save: (next) => writeDurably(path, next, rename), close };
+      } catch (error) {
+        await close();
+        throw error;
+      }
+    },
+  };
+}

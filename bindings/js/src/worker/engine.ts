@@ -1,0 +1,110 @@
+import { EvalFlags } from "@jitl/quickjs-ffi-types";
+import type { Image } from "./image.ts";
+import { QuickJs } from "./quickjs.ts";
+
+export interface Budget {
+  ms: number;
+  bytes: number;
+}
+
+/** Unwinds the whole instance, so no code in it can catch a limit. The instance is then of no use. */
+export class LimitReached extends Error {
+  readonly limit: "time" | "memory";
+
+  constructor(limit: "time" | "memory") {
+    super(limit);
+    this.limit = limit;
+  }
+}
+
+export type HostFunctions = Readonly<Record<string, (argument: string) => string>>;
+
+/** WebAssembly memory never shrinks, so an instance that has grown past this is not kept. */
+const MOST_KEPT_BYTES = 48 << 20;
+
+const randomWords = new Uint32Array(512);
+let wordsLeft = 0;
+
+/** From the system's generator, so that one realm's draws tell the next nothing. */
+function random(): number {
+  if (wordsLeft === 0) wordsLeft = crypto.getRandomValues(randomWords).length;
+  const [high = 0, low = 0] = randomWords.subarray((wordsLeft -= 2));
+  return ((high >>> 11) * 2 ** 32 + low) / 2 ** 53;
+}
+
+/** A runtime in a QuickJS instance of its own. After any method throws, it must be dropped. */
+export class Engine {
+  readonly #quickJs: QuickJs;
+  readonly #image: Image;
+  readonly #bounds: { deadline: number; memoryEnd: number };
+  #used = true;
+
+  static async start(module: WebAssembly.Module, image: Image, functions: HostFunctions = {}): Promise<Engine> {
+    const bounds = { deadline: 0, memoryEnd: 0 };
+    const offered = new Map(Object.entries({ ...functions, random: () => String(random()) }));
+    const quickJs = await QuickJs.start(module, {
+      call: (name, argument) => (offered.get(name) as HostFunctions[string] | undefined)?.(argument) ?? "",
+      poll() {
+        if (performance.now() > bounds.deadline) throw new LimitReached("time");
+      },
+      // QuickJS's own limit is of no help: in this build it does not know the size of a block.
+      grow(bytes) {
+        if (bytes > bounds.memoryEnd) throw new LimitReached("memory");
+      },
+    });
+    return new Engine(quickJs, image, bounds);
+  }
+
+  private constructor(quickJs: QuickJs, image: Image, bounds: { deadline: number; memoryEnd: number }) {
+    this.#quickJs = quickJs;
+    this.#image = image;
+    this.#bounds = bounds;
+    this.reset();
+  }
+
+  get bloated(): boolean {
+    return this.#quickJs.wasm.HEAPU8.length > MOST_KEPT_BYTES;
+  }
+
+  get hasPendingJob(): boolean {
+    return this.#quickJs.ffi.QTS_IsJobPending(this.#image.runtime) !== 0;
+  }
+
+  /** Returns to the image, so that code can reach nothing of what has run before. */
+  reset(): void {
+    if (!this.#used) return;
+    const memory = this.#quickJs.wasm.HEAPU8;
+    memory.set(this.#image.statics);
+    memory.set(this.#image.heap, this.#image.heapStart);
+    this.#used = false;
+  }
+
+  call(entry: string, argument: string, budget: Budget): string {
+    const { context, entries } = this.#image;
+    const callee = entries[entry];
+    if (callee === undefined) throw new Error(`the runtime has no ${entry}`);
+    this.#begin(budget);
+    const result = this.#quickJs.call(context, callee, this.#quickJs.newString(context, argument));
+    const text = this.#quickJs.textOf(context, result);
+    this.#quickJs.ffi.QTS_FreeValuePointer(context, result);
+    return text;
+  }
+
+  /** Compiles a script without running it. */
+  syntaxError(source: string, budget: Budget): { line: number; message: string } | undefined {
+    const { context } = this.#image;
+    const quickJs = this.#quickJs;
+    this.#begin(budget);
+    const compiled = quickJs.evaluate(context, source, EvalFlags.JS_EVAL_FLAG_COMPILE_ONLY);
+    const error = quickJs.ffi.QTS_ResolveException(context, compiled);
+    if (error === 0) return undefined;
+    const field = (name: string): string => quickJs.textOf(context, quickJs.property(context, error, name));
+    return { line: Number(field("lineNumber")) || 1, message: field("message") };
+  }
+
+  #begin({ ms, bytes }: Budget): void {
+    this.#used = true;
+    this.#bounds.deadline = performance.now() + ms;
+    this.#bounds.memoryEnd = this.#image.heapStart + this.#image.heap.length + bytes;
+  }
+}

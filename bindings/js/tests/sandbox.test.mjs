@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { office } from "./support.mjs";
+
+const SPIN = `let n = 0; while (n >= 0) n = (n + 1) % 7;`;
+const caught = (code) => `return [1].map(() => { try { ${code} } catch { return "caught"; } });`;
+
+async function answerOf(plan, options) {
+  const result = await (await office(options)).run(plan);
+  assert.equal(result.status, "ok", result.text);
+  return result.answer;
+}
+
+for (const [name, code, limits] of [
+  ["an endless loop", SPIN, { compute_ms: 300 }],
+  ["a regular expression that backtracks", `return /(a+)+$/.test("a".repeat(60) + "!");`, { compute_ms: 300 }],
+  ["a built-in that never looks at the clock", `return [].lastIndexOf.call({ length: 2 ** 50 }, 1);`, { compute_ms: 300 }],
+  ["many small objects", `const all = []; for (;;) all.push({ n: all.length });`, { compute_bytes: 16 << 20 }],
+  ["one large string", `return "x".repeat(2 ** 29).length;`, {}],
+  ["endless recursion", `const down = (n) => down(n + 1) + 1; return down(0);`, {}],
+  ["recursion inside a built-in", `return JSON.parse("[".repeat(1e6));`, {}],
+]) {
+  test(`${name} meets a limit that the plan can't catch, and the next turn works`, async () => {
+    const { run } = await office({ limits });
+    assert.equal((await run(caught(code))).status, "LIMIT");
+    assert.equal((await run(`return "ok";`)).answer, "ok");
+    assert.equal(await answerOf(`return [1, 2].map((n) => n * 2).join();`), "2,4");
+  });
+}
+
+test("memory and recursion below the limits work", async () => {
+  assert.equal(await answerOf(`return "x".repeat(100e6).length;`), 100e6);
+  assert.equal(await answerOf(`const down = (n) => (n ? down(n - 1) + 1 : 0); return down(1000);`), 1000);
+});
+
+test("a spinning plan blocks neither this thread nor another conversation, and stops on request", async () => {
+  const { conversation, run } = await office({ limits: { compute_ms: 600_000 } });
+  const spinning = run(SPIN);
+  assert.equal(await answerOf(`return [1, 2].join("+");`), "1+2");
+  conversation.stop();
+  assert.equal((await spinning).status, "STOPPED");
+  assert.equal((await run(`return [3, 4].join("+");`)).answer, "3+4");
+});
+
+test("each conversation's realms have its own time zone, whatever the machine's", async () => {
+  const plan = `return [
+    new Date("2026-01-15T12:00:00Z").getHours(),
+    new Date("2026-07-15T12:00:00Z").getTimezoneOffset(),
+    new Date(2026, 6, 15, 9).toISOString(),
+    new Date("2026-01-15T09:00").toISOString(),
+  ];`;
+  const expected = {
+    "America/New_York": [7, 240, "2026-07-15T13:00:00.000Z", "2026-01-15T14:00:00.000Z"],
+    "Asia/Kolkata": [17, -330, "2026-07-15T03:30:00.000Z", "2026-01-15T03:30:00.000Z"],
+    UTC: [12, 0, "2026-07-15T09:00:00.000Z", "2026-01-15T09:00:00.000Z"],
+  };
+  process.env.TZ = "Australia/Lord_Howe";
+  for (const [timeZone, answer] of Object.entries(expected)) {
+    assert.deepEqual(await answerOf(plan, { timeZone }), answer);
+  }
+});
+
+test("realms have URL, and no two draw the same random numbers", async () => {
+  const plan = `const url = new URL("../b?q=1", "https://Bücher.example/x/y/"); url.hash = "é"; return url.href;`;
+  assert.equal(await answerOf(plan), "https://xn--bcher-kva.example/x/b?q=1#%C3%A9");
+  assert.notEqual(await answerOf(`return Math.random();`), await answerOf(`return Math.random();`));
+});
+
+test("what a computation hides in a built-in does not reach one with a lower label", async () => {
+  const { run } = await office();
+  const hide = `[run("read", { name: "a" })].forEach((secret) => { [].map.__proto__.kept = secret; });`;
+  const seek = `return [0].map(() => String([].map.kept))[0];`;
+  assert.doesNotMatch((await run(hide + seek)).text, /zqx/);
+  assert.equal(await answerOf(seek), "undefined");
+});
+
+test("conversations that run at once get their own answers", async () => {
+  const numbers = [1, 2, 3, 4, 5, 6];
+  const answers = numbers.map((n) => {
+    const tools = { own: { contract: { kind: "read" }, call: async () => n } };
+    return answerOf(`let sum = 0; for (const i of [1, 2, 3]) sum += run("own", {}) * i; return sum;`, { tools });
+  });
+  assert.deepEqual(await Promise.all(answers), numbers.map((n) => n * 6));
+});

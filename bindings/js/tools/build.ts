@@ -1,0 +1,86 @@
+// Fills dist/ from the sources and the compiled modules, and build-web/ with the web example.
+// Usage: node tools/build.ts FOLDER-OF-THE-MODULES
+
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build, type BuildOptions } from "esbuild";
+
+const modules = resolve(process.argv[2] ?? "");
+process.chdir(join(import.meta.dirname, ".."));
+const ROOT = resolve("../..");
+const QUICKJS = "node_modules/@jitl/quickjs-wasmfile-release-sync";
+const MODULES = ["core", "lower", "url"];
+
+async function bundle(entry: string, options: BuildOptions, platform = "browser"): Promise<string> {
+  const { outputFiles = [] } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    format: "esm",
+    target: "es2022",
+    external: ["node:*"],
+    alias: {
+      "#platform": `./src/platform/${platform}.ts`,
+      "#guest-runtime": join(ROOT, "src/plan/guest/main.ts"),
+      "#realm-runtime": join(ROOT, "src/worker/realm/main.ts"),
+      ...Object.fromEntries(MODULES.map((name) => [`#generated/${name}`, join(modules, `${name}.mjs`)])),
+    },
+    ...options,
+  });
+  return outputFiles.map((file) => file.text).join("");
+}
+
+/** The loaders are handed compiled modules. Their own way to find a file would mislead a bundler. */
+function withoutOwnFiles(script: string): string {
+  return script.replace(/new URL\("(?:core|lower|url|emscripten-module)\.wasm", ?import\.meta\.url\)/g, "undefined");
+}
+
+async function writeScripts(): Promise<void> {
+  const worker = { minify: true, format: "iife", define: { "import.meta.url": `""` } } as const;
+  const scripts = {
+    "node.js": bundle("src/index.ts", { minify: true, keepNames: true }, "node"),
+    "browser.js": bundle("src/index.ts", { minify: true, keepNames: true }),
+    "file-store.js": bundle("src/stores/file.ts", {}),
+    "node-worker.cjs": bundle("src/worker/node.ts", worker),
+    "browser-worker.js": bundle("src/worker/browser.ts", worker),
+  };
+  for (const [name, script] of Object.entries(scripts)) writeFileSync(join("dist", name), withoutOwnFiles(await script));
+  execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.types.json"], { stdio: "inherit" });
+}
+
+async function writeImages(): Promise<void> {
+  // Bundled, so that it gets the same loader of QuickJS as the workers do.
+  const booter = join(modules, "boot.mjs");
+  writeFileSync(booter, await bundle("tools/boot.ts", {}));
+  const { bootImage } = (await import(pathToFileURL(booter).href)) as typeof import("./boot.ts");
+  const quickjs = await WebAssembly.compile(readFileSync("dist/quickjs.wasm"));
+  for (const [name, entries] of Object.entries({ guest: ["start", "resume"], realm: ["compute"] })) {
+    // Names are kept, since a plan can see those of classes.
+    const options = { format: "iife", target: "es2023", minifyWhitespace: true, ignoreAnnotations: true } as const;
+    const script = await bundle(`src/worker/inside/${name}.ts`, options);
+    writeFileSync(`dist/${name}.bin`, await bootImage(quickjs, script, entries));
+  }
+}
+
+async function writeExample(): Promise<void> {
+  const [source, site] = [join(ROOT, "examples/web"), join(ROOT, "build-web")];
+  rmSync(site, { recursive: true, force: true });
+  cpSync("dist", join(site, "coatcheck"), { recursive: true, filter: (path) => !/node|file-store|types/.test(path.slice(4)) });
+  for (const name of readdirSync(source).filter((file) => /\.(?:html|css|svg)$/.test(file))) {
+    cpSync(join(source, name), join(site, name));
+  }
+  const script = await bundle(join(source, "src/main.ts"), { alias: {}, external: ["coatcheck"] });
+  writeFileSync(join(site, "main.js"), script.replaceAll(`from "coatcheck"`, `from "./coatcheck/browser.js"`));
+}
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist");
+for (const name of MODULES) cpSync(join(modules, `${name}.wasm`), `dist/${name}.wasm`);
+cpSync(join(QUICKJS, "dist/emscripten-module.wasm"), "dist/quickjs.wasm");
+cpSync(join(ROOT, "LICENSE"), "dist/LICENSE");
+cpSync(join(QUICKJS, "LICENSE"), "dist/LICENSE-quickjs");
+await writeScripts();
+await writeImages();
+await writeExample();
