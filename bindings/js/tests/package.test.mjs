@@ -78,6 +78,11 @@ browserTest("the manual's web app shows its first card", async (page, t) => {
   await page.getByText("USER_SAID_NO").waitFor();
 });
 
+test("the manual's guard refuses the leak", async (t) => {
+  await writeAgent(t, codeIn("../../docs/javascript.md")[1]);
+  assert.equal((await inApp(process.execPath, "agent.js")).stdout, "2 refuse\n");
+});
+
 test("its types hold under strict settings", async () => {
   copyFileSync(join(import.meta.dirname, "types.mts"), join(app, "types.mts"));
   const options = ["--noEmit", "--strict", "--exactOptionalPropertyTypes", "--module", "nodenext", "--target", "es2022"];

@@ -16,7 +16,7 @@ interface Reply {
   error?: string;
 }
 
-export type Bridge = (method: "card" | "sendEmail", params: object, signal?: AbortSignal) => Promise<unknown>;
+export type Bridge = (method: string, params: object, signal?: AbortSignal) => Promise<unknown>;
 
 export function openBridge(): Bridge | undefined {
   const native = window.CoatcheckNative;
