@@ -11,14 +11,15 @@ function(wasm_module name)
     --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sINCOMING_MODULE_JS_API=instantiateWasm
     -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sWASM_BIGINT -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB
     # With the stack first, its overflow is a trap, and overwrites nothing.
-    -sSTACK_SIZE=2MB -Wl,--stack-first)
+    -sSTACK_SIZE=4MB -Wl,--stack-first)
 endfunction()
 
 add_library(exchange OBJECT native/exchange.cpp)
-wasm_module(core SOURCES native/core.cpp native/conversation.cpp native/guard.cpp
-            LINKS coatcheck_conversation coatcheck_guard)
+wasm_module(
+  core
+  SOURCES native/core.cpp native/conversation.cpp native/guard.cpp ${PROJECT_SOURCE_DIR}/src/worker/url_parts.cpp
+  LINKS coatcheck_conversation coatcheck_guard)
 wasm_module(lower SOURCES native/lower.cpp LINKS coatcheck_plan)
-wasm_module(url SOURCES native/url.cpp ${PROJECT_SOURCE_DIR}/src/worker/url_parts.cpp LINKS coatcheck_base ada)
 
 # A call that may unwind goes through JavaScript, which is slow. ada reports errors by value.
 target_compile_options(ada PRIVATE -fignore-exceptions)

@@ -8,17 +8,23 @@ async function compile(url: URL): Promise<WebAssembly.Module> {
   return WebAssembly.compile(await readAsset(url));
 }
 
+let compiledCore: Promise<WebAssembly.Module> | undefined;
+
+/** Compiles it once. After a failure, the next call tries again. */
 export function compileCore(): Promise<WebAssembly.Module> {
-  return compile(new URL("./core.wasm", import.meta.url));
+  return (compiledCore ??= compile(new URL("./core.wasm", import.meta.url)).catch((error: unknown) => {
+    compiledCore = undefined;
+    throw error;
+  }));
 }
 
 export async function loadSandboxAssets(): Promise<Assets> {
-  const [quickjs, lower, url, guest, realm] = await Promise.all([
+  const [quickjs, lower, core, guest, realm] = await Promise.all([
     compile(new URL("./quickjs.wasm", import.meta.url)),
     compile(new URL("./lower.wasm", import.meta.url)),
-    compile(new URL("./url.wasm", import.meta.url)),
+    compileCore(),
     readAsset(new URL("./guest.bin", import.meta.url)),
     readAsset(new URL("./realm.bin", import.meta.url)),
   ]);
-  return { quickjs, lower, url, guest, realm };
+  return { quickjs, lower, core, guest, realm };
 }

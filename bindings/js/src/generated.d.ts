@@ -5,7 +5,10 @@ declare module "#generated/*" {
   export default load;
 }
 
-declare module "#guest-runtime";
+declare module "#guest-runtime" {
+  export function start(program: unknown): string;
+  export function resume(message: string): string;
+}
 
 declare module "#realm-runtime" {
   export function start(host: import("../../../src/worker/realm/host.ts").Host): (message: string) => string;

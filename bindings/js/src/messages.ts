@@ -3,7 +3,8 @@
 export interface Assets {
   quickjs: WebAssembly.Module;
   lower: WebAssembly.Module;
-  url: WebAssembly.Module;
+  /** Only for its URL parser, in an instance of the realms' own. */
+  core: WebAssembly.Module;
   /** Images (worker/image.ts). */
   guest: ArrayBuffer;
   realm: ArrayBuffer;

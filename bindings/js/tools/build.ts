@@ -1,5 +1,5 @@
 // Fills dist/ from the sources and the compiled modules, and build-web/ with the web example.
-// Usage: node tools/build.ts FOLDER-OF-THE-MODULES
+// Usage: node tools/build.ts FOLDER-OF-THE-MODULES FOLDER-OF-THEIR-DEPENDENCIES
 
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -8,10 +8,11 @@ import { pathToFileURL } from "node:url";
 import { build, type BuildOptions } from "esbuild";
 
 const modules = resolve(process.argv[2] ?? "");
+const dependencies = resolve(process.argv[3] ?? "");
 process.chdir(join(import.meta.dirname, ".."));
 const ROOT = resolve("../..");
 const QUICKJS = "node_modules/@jitl/quickjs-wasmfile-release-sync";
-const MODULES = ["core", "lower", "url"];
+const MODULES = ["core", "lower"];
 
 async function bundle(entry: string, options: BuildOptions, platform = "browser"): Promise<string> {
   const { outputFiles = [] } = await build({
@@ -34,7 +35,7 @@ async function bundle(entry: string, options: BuildOptions, platform = "browser"
 
 /** The loaders are handed compiled modules. Their own way to find a file would mislead a bundler. */
 function withoutOwnFiles(script: string): string {
-  return script.replace(/new URL\("(?:core|lower|url|emscripten-module)\.wasm", ?import\.meta\.url\)/g, "undefined");
+  return script.replace(/new URL\("(?:core|lower|emscripten-module)\.wasm",[^)]*\)\.href/g, `""`);
 }
 
 async function writeScripts(): Promise<void> {
@@ -79,8 +80,11 @@ rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 for (const name of MODULES) cpSync(join(modules, `${name}.wasm`), `dist/${name}.wasm`);
 cpSync(join(QUICKJS, "dist/emscripten-module.wasm"), "dist/quickjs.wasm");
-cpSync(join(ROOT, "LICENSE"), "dist/LICENSE");
-cpSync(join(QUICKJS, "LICENSE"), "dist/LICENSE-quickjs");
+cpSync(join(ROOT, "LICENSE"), "dist/licenses/coatcheck");
+cpSync(join(QUICKJS, "LICENSE"), "dist/licenses/quickjs");
+for (const name of ["ada_url", "tree_sitter", "tree_sitter_javascript"]) {
+  cpSync(join(dependencies, name, "LICENSE"), `dist/licenses/${name}`);
+}
 await writeScripts();
 await writeImages();
 await writeExample();

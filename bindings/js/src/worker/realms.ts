@@ -1,6 +1,6 @@
 // The realm worker's side of docs/protocol.md.
 
-import loadUrl from "#generated/url";
+import loadCore from "#generated/core";
 import { openExchange } from "../exchange.ts";
 import type { Assets } from "../messages.ts";
 import { type Budget, Engine } from "./engine.ts";
@@ -36,10 +36,11 @@ export class Realms {
   }
 
   async #start(): Promise<Engine> {
+    const parser = await openExchange(loadCore, this.#assets.core);
     return Engine.start(this.#assets.quickjs, readImage(this.#assets.realm), {
       timeZone: () => this.#timeZone,
       utcOffset: (time) => String(utcOffset(this.#timeZone, Number(time))),
-      url: await openExchange(loadUrl, this.#assets.url),
+      url: (fields) => parser(`{"method":"url"}\n${fields}`),
     });
   }
 }

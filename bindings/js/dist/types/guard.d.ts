@@ -1,0 +1,58 @@
+import { type Contract } from "./tool.ts";
+import type { AuditLine, Json, JsonObject } from "./types.ts";
+export interface GuardOptions {
+    /** By tool name. None is needed. */
+    contracts?: Readonly<Record<string, Contract<unknown>>>;
+    /** The user's own. */
+    addresses?: readonly string[];
+    mode?: "enforce" | "audit" | "off";
+    /** Someone can be asked, so a doubtful call gets "ask" and not "refuse". */
+    approvals?: boolean;
+    /** The `state` of an earlier guard, to go on with its conversation. */
+    state?: Json;
+    /** Gets a line for each decision, before `judge` returns. */
+    onAudit?: (line: AuditLine) => void;
+}
+/** Messages are those of OpenAI's chat or Responses API, or of Anthropic's. */
+export interface GuardRequest {
+    /** The whole history, as the model gets it. */
+    messages?: readonly object[];
+    /** Instead: only what came after the last request. */
+    newMessages?: readonly object[];
+    /** The system prompt, where it is not among the messages. */
+    system?: string | readonly object[];
+    /** What the user asked in this turn. With it, no message is taken as the user's. */
+    userWords?: string;
+    unattended?: boolean;
+    /** Untrusted text came in some other way, such as memory. */
+    untrusted?: boolean;
+    /** These are a sub-agent's messages, and this guard is its parent's. */
+    subagent?: boolean;
+}
+export interface JudgedCall {
+    id: string;
+    verdict: "allow" | "ask" | "refuse";
+    /** Run the call with these, not with the model's. */
+    arguments: JsonObject;
+    urls: {
+        url: string;
+        class: "copied" | "user-words" | "composed";
+    }[];
+    reasons: Json[];
+    /** For the user on "ask", and for the model, as the call's result, on "refuse". */
+    message?: string;
+}
+/** Judges the tool calls of one conversation of an ordinary agent. It starts no worker. */
+export declare class Guard {
+    #private;
+    static create(options?: GuardOptions): Promise<Guard>;
+    private constructor();
+    /** Judges each call that awaits its result. Throws for a malformed request: then run none of them. */
+    judge(request: GuardRequest): JudgedCall[];
+    /** The model's answer in a form that is safe to show: no image loads, and composed URLs are inert. */
+    safeText(answer: string): string;
+    /** Versioned JSON. It holds URLs and the user's words, so store it like the history. */
+    get state(): Json;
+    /** Frees its memory now, and not when it is collected. */
+    close(): void;
+}

@@ -1,0 +1,2 @@
+/** 256 random bits, in hexadecimal. */
+export declare function newSecret(): string;

@@ -1,0 +1,76 @@
+import type { Awaitable, CallOptions, JsonObject } from "./types.ts";
+/** The part of Standard Schema (standardschema.dev) that is used here. Zod 4.2 and later has it. */
+export interface StandardSchema<Output = unknown> {
+    readonly "~standard": {
+        readonly validate: (value: unknown) => Awaitable<Validation<Output>>;
+        readonly jsonSchema: Record<"input" | "output", (options: {
+            target: "draft-2020-12";
+        }) => object>;
+    };
+}
+type Validation<Output> = {
+    readonly value: Output;
+    readonly issues?: undefined;
+} | {
+    readonly issues: readonly {
+        readonly message: string;
+    }[];
+};
+export type JsonSchema = Readonly<Record<string, unknown>> & {
+    readonly "~standard"?: never;
+};
+/** "user", "anyone", or a list of addresses and groups. */
+export type Readers = "user" | "anyone" | readonly string[];
+/** The keys of a contract that are data, as in a configuration file. */
+interface StaticContract {
+    kind: "read" | "write" | "send" | "fetch" | "run";
+    origin?: string;
+    each?: string;
+    trusted?: boolean | readonly string[];
+    readers?: Readers;
+    recipients?: readonly string[];
+    content?: readonly string[];
+    audience?: Readers;
+    parse?: "json";
+    returns?: string;
+    ask?: boolean;
+    block?: boolean;
+}
+interface ContractFunctions<Args, Output> {
+    readers(result: Output, args: Args): Awaitable<Readers>;
+    audience(args: Args): Awaitable<Readers>;
+}
+/** What a tool does. If one of its functions throws, the turn ends as `BLOCKED`. */
+export interface Contract<Args = JsonObject, Output = unknown> extends Omit<StaticContract, "readers" | "audience"> {
+    /** Under `each`, a function is asked about each item. It gets the result as JSON carries it. */
+    readers?: Readers | ContractFunctions<Args, Output>["readers"];
+    /** Who sees the call besides its recipients. */
+    audience?: Readers | ContractFunctions<Args, Output>["audience"];
+    /** The documents that the call discloses by id. */
+    carries?(args: Args): Awaitable<readonly {
+        name: string;
+        readers: Readers;
+    }[]>;
+}
+export interface Tool<Args = JsonObject, Output = unknown> {
+    /** Reaches the planner, so it must be text that the user trusts. */
+    description?: string;
+    input?: StandardSchema<Args> | JsonSchema;
+    /** Tells the planner the result's shape. Results are not checked against it. */
+    output?: StandardSchema | JsonSchema;
+    /** Without one, every call raises a card. */
+    contract?: Contract<Args, Output>;
+    /** Returns the result, or throws to fail. The error's text is untrusted, like a result. */
+    call(args: Args, options: CallOptions): unknown;
+}
+/** By name. */
+export type Tools = Readonly<Record<string, Tool<unknown>>>;
+/** Returns its argument, with the type of `call`'s arguments inferred from `input`. */
+export declare function tool<Args = JsonObject, Output = unknown>(definition: Tool<Args, Output>): Tool<Args, Output>;
+/** The keys that are functions. Any other function would silently drop out of the JSON, so it is refused. */
+export declare function computedKeys(name: string, contract: object | undefined): Record<string, boolean>;
+/** A tool as the core takes it. */
+export declare function describeTool(name: string, definition: Tool<unknown>): object;
+/** Applies what a Standard Schema adds to its JSON Schema: refinements, defaults and transforms. */
+export declare function parseArguments(definition: Tool<unknown>, args: JsonObject): Promise<unknown>;
+export {};
