@@ -45,3 +45,11 @@ build_with_clang() {
     -DCMAKE_C_COMPILER="$deps/clang/bin/clang" -DCMAKE_CXX_COMPILER="$deps/clang/bin/clang++"
   compile "$1" "${@:3}"
 }
+
+# run_native_tests FOLDER [PYTEST OPTION...]: the C++ tests, then the black-box ones, on that build.
+run_native_tests() {
+  need python
+  use_node
+  "$deps/native/bin/ctest" --test-dir "$1" --output-on-failure --parallel 2
+  COATCHECK_BUILD=$root/$1 "$python" -m pytest -q -n 2 "${@:2}"
+}

@@ -62,7 +62,15 @@ std::vector<Finding> merged(const std::vector<Finding>& findings) {
   return out;
 }
 
-std::string explain(const Finding& finding) {
+/// Leaves out the origins that are in `content` themselves.
+std::vector<OriginPtr> besides(std::vector<OriginPtr> choosers, const OriginSet& content) {
+  std::unordered_set<std::uint64_t> in_content;
+  for (const OriginPtr& origin : content.with(OriginSet::any)) in_content.insert(origin->document);
+  std::erase_if(choosers, [&](const OriginPtr& origin) { return in_content.contains(origin->document); });
+  return choosers;
+}
+
+std::string explain(const Finding& finding, const Call& call) {
   const std::string from = documents(telling(finding.origins));
   const std::string subjects = listed(safe_names(finding.subjects));
   const std::string part = finding.argument.empty() ? "The call" : "`" + safe_name(finding.argument) + "`";
@@ -73,8 +81,12 @@ std::string explain(const Finding& finding) {
     case Why::hidden_document:
       return part + " depends on " + from + ", which " + (subjects.empty() ? "outsiders" : subjects) +
              " may not see.";
-    case Why::picked_by_untrusted:
-      return "You did not name what goes in " + part + ": it was picked by " + from + ".";
+    case Why::picked_by_untrusted: {
+      const Label label = call.arguments.member(finding.argument)->whole_label();
+      const std::vector<OriginPtr> others = besides(finding.origins, label.content);
+      if (others.empty()) return part + " comes from " + from + ", which you did not name.";
+      return "Untrusted text in " + documents(telling(others)) + " picked what goes in " + part + ".";
+    }
     case Why::reader_text:
       return part + " holds text that a model wrote from untrusted content.";
     case Why::untrusted_argument:
@@ -113,11 +125,7 @@ std::string question(const Call& call, const Decision& decision) {
 
 std::string describe(const std::string& name, const Json& value, const Label& label) {
   const std::vector<OriginPtr> content = label.content.with(OriginSet::any);
-  std::unordered_set<std::uint64_t> in_content;
-  for (const OriginPtr& origin : content) in_content.insert(origin->document);
-  std::vector<OriginPtr> choosers = label.choosers.with(OriginSet::untrusted);
-  std::erase_if(choosers, [&](const OriginPtr& origin) { return in_content.contains(origin->document); });
-
+  const std::vector<OriginPtr> choosers = besides(label.choosers.with(OriginSet::untrusted), label.content);
   std::string out = "\n" + safe_name(name) + " (from " + documents(telling(content));
   if (!choosers.empty()) out += "; picked by " + documents(telling(choosers));
   // Every line of a value stands behind a bar, so that none can pass for the card's own.
@@ -139,7 +147,7 @@ Card make_card(const Call& call, const Decision& decision) {
   Card card{.tool = call.tool, .arguments = call.json, .text = question(call, decision) + "\n"};
   for (const Finding& finding : merged(decision.findings)) {
     card.reasons.push_back({name_of(finding.why), finding.argument, names_of(finding.origins)});
-    card.text += "- " + explain(finding) + "\n";
+    card.text += "- " + explain(finding, call) + "\n";
   }
   for (const auto& [name, value] : call.json.as_object()) {
     card.text += describe(name, value, call.arguments.member(name)->whole_label());

@@ -12,6 +12,7 @@ namespace coatcheck::test {
 struct Tally {
   std::size_t calls_compared = 0;
   std::size_t runs_cut_short = 0;
+  std::size_t syntax_errors = 0;
 };
 
 /// Checks the guarantee on two conversations of `turns` turns that differ only in what is `varied`.
@@ -27,6 +28,7 @@ inline void check_two_runs(std::uint64_t seed, Varied varied, int turns,
       core.begin(office.turn(), 0);
       const Trace trace = drive(core, parties_for(office));
       seen.at(variant).push_back(office.observe(trace.calls));
+      tally.syntax_errors += trace.to_planner.find("PLAN_SYNTAX") != std::string::npos ? 1 : 0;
       std::string kept = trace.to_planner + trace.to_guest + trace.audit;
       for (const std::string& state : trace.saves) kept += state;
       REQUIRE_MESSAGE(kept.find("zqx") == std::string::npos, "stored text got out, with seed ", seed);

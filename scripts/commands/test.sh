@@ -1,0 +1,6 @@
+# Run every test, or the named suites: native, js, python, wheel, agentdojo
+[ $# -gt 0 ] || set -- native js python wheel agentdojo
+for suite in "$@"; do
+  echo "== $suite" >&2
+  ./dev "test-$suite"
+done
