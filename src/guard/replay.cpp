@@ -153,7 +153,7 @@ class Replay {
     const std::string& message = request_.items[index].text;
     const bool is_new = position_.located && index >= position_.unread;
     if (is_new && !request_.user_words) return begin_turn(message);
-    if (is_new && position_.continues) begin_turn(*request_.user_words);
+    if (is_new && position_.continues && index == turn_start_) begin_turn(*request_.user_words);
     state_.seen.wrote(message);
     if (index == turn_start_ && !position_.located && !request_.user_words && !request_.subagent) {
       state_.turn.doubted = message != state_.turn.message;
