@@ -7,7 +7,8 @@ namespace {
 std::size_t opening_quote(std::string_view text, std::size_t close) {
   std::size_t at = close;
   while (at > 0) {
-    if (text[--at] == '"' && (at == 0 || text[at - 1] != '\\')) break;
+    --at;
+    if (text[at] == '"' && (at == 0 || text[at - 1] != '\\')) break;
   }
   return at;
 }
