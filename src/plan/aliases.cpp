@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/reach.hpp"
+#include "plan/writes.hpp"
 
 namespace coatcheck::plan {
 namespace {
@@ -11,36 +12,6 @@ constexpr const char* kAny = "null";
 constexpr int kStepsPerQuestion = 100;
 constexpr int kNestedSummaries = 3;
 constexpr std::size_t kMostAliases = 16;
-
-constexpr std::string_view kMutators =
-    "push pop shift unshift splice sort reverse fill copyWithin add set delete clear append setTime setDate "
-    "setFullYear setYear setMonth setHours setMinutes setSeconds setMilliseconds setUTCDate setUTCFullYear "
-    "setUTCMonth setUTCHours setUTCMinutes setUTCSeconds setUTCMilliseconds compile next";
-constexpr std::string_view kObjectMutators = "assign freeze seal preventExtensions";
-constexpr std::string_view kPrimitiveMethods =
-    "join includes has some every indexOf lastIndexOf findIndex findLastIndex startsWith endsWith test "
-    "toString toFixed toUpperCase toLowerCase trim trimStart trimEnd padStart padEnd repeat substring charAt "
-    "replace replaceAll localeCompare toISOString getTime stringify isArray forEach push unshift";
-
-/// A regular expression without the flag g or y has no position to keep.
-bool is_stateless_regex(const Node& expression) {
-  const Binding* binding = expression.binding;
-  const Node* value = binding != nullptr && binding->origin == Binding::Origin::constant ? binding->initial : &expression;
-  if (value == nullptr || value->kind != Kind::regex) return false;
-  return value == &expression || value->text.find_first_of("gy", value->text.rfind('/')) == std::string_view::npos;
-}
-
-/// The expression whose object the node changes directly, if any.
-const Node* changed_expression(const Node& node) {
-  if (node.is_access() && is_written(node)) return node.child(Field::object);
-  const std::string_view method = method_name(node);
-  if (method.empty()) return nullptr;
-  if (receiver(node).is_global("Object")) {
-    return among(method, kObjectMutators) && !arguments(node).empty() ? arguments(node).front() : nullptr;
-  }
-  const bool changes = among(method, kMutators) || (among(method, "test exec") && !is_stateless_regex(receiver(node)));
-  return changes ? &receiver(node) : nullptr;
-}
 
 std::string key_or_any(const Node& node) {
   std::string key = fixed_key(node);
@@ -149,6 +120,7 @@ class AliasFinder::Search {
 
   Aliases changed_by(const Node& node) {
     Aliases found;
+    if (!finder_.stateful_regexes_ && among(method_name(node), "test exec")) return found;
     if (const Node* changed = changed_expression(node)) {
       found = of(*changed);
     } else if (node.kind == Kind::call) {
@@ -200,7 +172,7 @@ class AliasFinder::Search {
       if (list.empty()) return {};
       if (method == "entries" || method == "groupBy") return wrap(copy(of(*list.front())));
       if (method == "fromEntries") return copy(part(of(*list.front())));
-      if (among(method, kObjectMutators)) return of(*list.front()) | copy(of_all(list));
+      if (changed_expression(call) != nullptr) return of(*list.front()) | copy(of_all(list));
       return among(method, "values from") ? copy(of(*list.front())) : Aliases();
     }
     if (among(method, "sort reverse fill add set")) return of(object);
@@ -308,51 +280,6 @@ Aliases AliasFinder::assigned_to(const Node& target, Extent extent) {
 Aliases AliasFinder::changed_by(const Node& node, Extent extent) {
   int steps = kStepsPerQuestion;
   return Search(*this, extent, steps).changed_by(node);
-}
-
-bool Extent::owns(const Binding& binding) const {
-  if (binding.scope == nullptr) return false;
-  const auto covers = [&](const Node& node) {
-    return first->text.data() <= node.text.data() &&
-           node.text.data() + node.text.size() <= last->text.data() + last->text.size();
-  };
-  const Node& home = *binding.scope->node;
-  if (home.parent != nullptr && covers(home)) return true;
-  // The last statements of a block own the constants and `let` variables that they declare.
-  const bool lexical = binding.origin == Binding::Origin::let || binding.origin == Binding::Origin::constant;
-  return lexical && first != last && first->parent == &home && covers(*binding.references.front());
-}
-
-bool may_write(const Node& node) {
-  if (changed_expression(node) != nullptr) return true;
-  if (node.kind == Kind::call && among(method_name(node), "match matchAll replace replaceAll search")) {
-    // These reset the position of a regular expression.
-    return !arguments(node).empty() && !arguments(node).front()->is({Kind::string, Kind::template_}) &&
-           !is_stateless_regex(*arguments(node).front());
-  }
-  if (!node.is_access()) return false;
-  const std::string_view name = member_name(node);
-  if (node.field == Field::function) {
-    return name.empty() || name.find('\\') != std::string_view::npos || among(name, "call apply bind");
-  }
-  return among(name, kMutators) || among(name, kObjectMutators);
-}
-
-bool is_primitive(const Node& expression) {
-  switch (expression.kind) {
-    case Kind::binary:
-      return !expression.is_logical() ||
-             (is_primitive(*expression.children.front()) && is_primitive(*expression.children.back()));
-    case Kind::compound_assignment:
-      return !among(expression.op, "&&= ||= ?\?=");
-    case Kind::ternary:
-      return is_primitive(*expression.child(Field::consequence)) && is_primitive(*expression.child(Field::alternative));
-    case Kind::call:
-      return among(method_name(expression), kPrimitiveMethods) || calls_method_of(expression, "Math") ||
-             expression.children.front()->is_global("String") || expression.children.front()->is_global("Number");
-    default:
-      return expression.is({Kind::number, Kind::string, Kind::constant, Kind::template_, Kind::unary, Kind::update});
-  }
 }
 
 }  // namespace coatcheck::plan

@@ -10,15 +10,6 @@
 
 namespace coatcheck::plan {
 
-/// The stretch of a plan that one unit covers.
-struct Extent {
-  const Node* first;
-  const Node* last;
-
-  /// Whether the variable lives and dies within the stretch.
-  [[nodiscard]] bool owns(const Binding& binding) const;
-};
-
 /// An object that exists before a unit runs, and how a value of the unit holds it.
 struct Alias {
   const Binding* root;
@@ -32,16 +23,13 @@ struct Alias {
 
 using Aliases = std::set<Alias>;
 
-/// Whether the node by itself may change an object. Errs towards yes.
-[[nodiscard]] bool may_write(const Node& node);
-
-/// Whether an expression's value is certain to be a primitive.
-[[nodiscard]] bool is_primitive(const Node& expression);
-
 /// Guesses from syntax which outside objects a unit's code reaches. Each question takes bounded time.
 /// A miss is safe: the core refuses the ticket of an object that changed and was not an output.
 class AliasFinder {
  public:
+  /// Without `stateful_regexes`, `test` and `exec` are taken to change nothing.
+  explicit AliasFinder(bool stateful_regexes) : stateful_regexes_(stateful_regexes) {}
+
   /// What the value of an expression may be or hold.
   [[nodiscard]] Aliases of(const Node& expression, Extent extent);
   /// What an identifier that is assigned to may get.
@@ -51,6 +39,7 @@ class AliasFinder {
 
  private:
   class Search;
+  bool stateful_regexes_;
   /// For each helper function, what it changes of its parameters.
   std::unordered_map<const Node*, Aliases> summaries_;
 };

@@ -142,6 +142,10 @@ void check_this(const Node& node) {
   if (function->kind != Kind::method) refuse(node, "`this` is not supported here. Pass the object as an argument.");
 }
 
+bool is_first_directive(const Node& statement) {
+  return statement.parent->kind == Kind::program && statement.parent->children.front() == &statement;
+}
+
 void check_statement(const Node& node) {
   if (node.kind == Kind::function_declaration && !node.parent->is({Kind::program, Kind::block, Kind::case_})) {
     refuse(node, "Declare the function at the top level or in a block.");
@@ -154,8 +158,11 @@ void check_statement(const Node& node) {
     refuse(node, "The variable of this loop cannot have an initial value. Remove it.");
   }
   if (node.kind == Kind::string && node.parent->kind == Kind::expression_statement &&
-      node.text.substr(1, node.text.size() - 2) == "use strict") {
-    refuse(node, "Plans do not run in strict mode. Remove \"use strict\".");
+      node.text.substr(1, node.text.size() - 2) == "use strict" && !is_first_directive(*node.parent)) {
+    refuse(node, "Only the whole plan can be in strict mode. Remove this \"use strict\".");
+  }
+  if (node.kind == Kind::await && enclosing_function(node).parent != nullptr && !enclosing_function(node).async) {
+    throw Refusal("PLAN_SYNTAX", node.line, "`await` is in a function that is not async. Remove it: run() returns its result.");
   }
 }
 

@@ -26,6 +26,12 @@ bool has_named_receiver(const Node& call) {
   return link->held != nullptr || link->binding != nullptr;
 }
 
+/// Whether the node is an array or object literal with a function in it.
+bool is_table(const Node* node, int levels = 4) {
+  if (node == nullptr || levels == 0 || !node->is({Kind::array, Kind::object, Kind::pair})) return false;
+  return std::ranges::any_of(node->children, [&](const Node* part) { return function_of(*part) != nullptr || is_table(part, levels - 1); });
+}
+
 }  // namespace
 
 /// Whether the guest makes the call itself.
@@ -61,6 +67,8 @@ std::string Emitter::call(Node& node, Use use) {
   }
   if (!has_named_receiver(node)) return "";
   Node& object = receiver(node);
+  // No computation can return an item that holds a function.
+  if (among(method, "find findLast") && object.binding != nullptr && is_table(object.binding->initial)) return guest_call(node);
   if (among(method, "push unshift pop shift")) {
     const std::string setup = node.child(Field::arguments)->guest ? hold_operand(object) : "";
     return concat("(", setup, op("edit", node, concat(expression(object), ",", quote(method), ",", argument_list(node), use == Use::dropped ? ",true" : ",false")), ")");

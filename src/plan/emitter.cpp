@@ -17,7 +17,7 @@ std::string Emitter::plan(Node& program) {
   const std::string body = statements(program.children, &program);
   const std::string entry = concat(cells(*program.scope), hoisted(*program.scope));
   // `u` holds the units, and `t` the temporary variables of the running function.
-  return concat("function*($){const t={},u=", list_of(units_), ";\n", entry, body, "}");
+  return concat("function*($){const t={},u=", list_of(units_), ";\n", is_strict(program) ? "$.useStrict();" : "", entry, body, "}");
 }
 
 std::string Emitter::at(const Node& node) {

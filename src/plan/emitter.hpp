@@ -14,7 +14,7 @@ namespace coatcheck::plan {
 /// jumps and `finally` their meaning. Each variable becomes a cell, and all other code a unit.
 class Emitter {
  public:
-  explicit Emitter(Scopes& scopes) : scopes_(scopes) {}
+  Emitter(Scopes& scopes, AliasFinder aliases) : scopes_(scopes), aliases_(std::move(aliases)) {}
 
   /// Throws `Refusal`.
   [[nodiscard]] std::string plan(Node& program);

@@ -4,13 +4,15 @@
 #include "plan/emitter.hpp"
 #include "plan/reach.hpp"
 #include "plan/refusal.hpp"
+#include "plan/writes.hpp"
 
 namespace coatcheck::plan {
 namespace {
 
 constexpr std::size_t kLongestTwice = 400;
 constexpr const char* kFunctionInData =
-    "A function cannot be stored in an object or an array. Declare it as a helper, and choose with if/else.";
+    "An object or an array cannot hold a method, or a function that is async or calls run() or extract(). "
+    "Declare it as a helper, and choose with if/else.";
 
 /// The innermost `?.` of a chain that decides whether the guest's part of the chain is reached.
 Node* deciding_link(Node& top) {
@@ -179,8 +181,11 @@ std::string Emitter::hold_operand(Node& node) {
   if (node.kind == Kind::spread || converts) {
     const std::string setup = prepare(operand);
     UnitWriter writer(aliases_, {&operand, &operand});
-    writer.text(converts ? "`${" : "[...(").code(operand).text(converts ? "}`" : ")]");
-    if (converts) writer.keeps_nothing();
+    if (converts) {
+      writer.text("`${").code(operand).text("}`").keeps_nothing();
+    } else {
+      writer.items(operand);
+    }
     const std::string value = op("compute", node, unit(writer));
     return setup + keep(operand.held, value);
   }
@@ -261,7 +266,7 @@ std::string Emitter::literal(Node& node) {
     Node& item = **each;
     Node& value = item.is({Kind::pair, Kind::spread}) ? *item.children.back() : item;
     if (item.kind == Kind::hole) refuse(item, "An array cannot have a gap. Write undefined there.");
-    if (value.is_function() && node.kind != Kind::arguments) refuse(value, kFunctionInData);
+    if (node.kind != Kind::arguments && (value.kind == Kind::method || (value.guest && function_of(value) != nullptr))) refuse(value, kFunctionInData);
     if (item.kind == Kind::default_pattern) refuse(item, "Write `key: value` in an object, not `key = value`.");
     if (item.kind == Kind::spread) {
       const char* early = each + 1 < inert_from ? ",true" : ",false";

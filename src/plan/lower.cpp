@@ -7,6 +7,7 @@
 #include "plan/emitter.hpp"
 #include "plan/reach.hpp"
 #include "plan/refusal.hpp"
+#include "plan/writes.hpp"
 
 namespace coatcheck::plan {
 namespace {
@@ -31,9 +32,10 @@ class Lowering {
     for (const Node& node : attempt.syntax.nodes()) {
       check_supported(node);
       check_tool(node, tools);
+      stateful_regexes_ = stateful_regexes_ || makes_stateful_regex(node);
     }
     mark_guest(attempt.syntax, attempt.scopes);
-    std::string body = Emitter(attempt.scopes).plan(program);
+    std::string body = Emitter(attempt.scopes, AliasFinder(stateful_regexes_)).plan(program);
     for (const Binding* binding : program.scope->bindings) {
       if (binding->origin != Binding::Origin::attached) inherited_[binding->name] = binding;
     }
@@ -49,6 +51,7 @@ class Lowering {
   std::size_t depth_limit_;
   std::deque<Attempt> attempts_;
   Inherited inherited_;
+  bool stateful_regexes_ = false;
 };
 
 std::string number(const Json& value) { return std::to_string(value.to_number<std::int64_t>()); }

@@ -1,5 +1,7 @@
 #include "plan/scopes.hpp"
 
+#include <unordered_set>
+
 #include "plan/builtins.hpp"
 #include "plan/refusal.hpp"
 
@@ -60,6 +62,14 @@ class Resolver {
     scope_ = outer;
   }
 
+  /// Outside strict mode, a function in a block and a variable with no declaration outlive their block.
+  void check_unresolved() const {
+    for (const Node* identifier : unresolved_) {
+      if (!implicit_.contains(identifier->text) && !block_functions_.contains(identifier->text)) continue;
+      refuse(*identifier, concat("`", identifier->text, "` may not be defined here. Declare it with const or let first."));
+    }
+  }
+
  private:
   void enter(Node& node) {
     Scope& scope = scopes_.scopes.emplace_back();
@@ -98,6 +108,7 @@ class Resolver {
     if (!in_body && (find(scope_->outer, name.text) != nullptr || is_builtin(name.text))) {
       refuse(name, concat("A function in a block may not reuse the name `", name.text, "`. Rename it."));
     }
+    if (!in_body) block_functions_.insert(name.text);
     // In a function's body it shares a variable with a `var` or a parameter of its name.
     Scope& owner = home.parent != nullptr && in_body ? *scope_->outer : *scope_;
     add(name.text, Origin::function, owner).function = &statement;
@@ -167,7 +178,7 @@ class Resolver {
   void visit_identifier(Node& identifier) {
     Binding* binding = find(scope_, identifier.text);
     if (binding == nullptr) binding = find_outside(identifier);
-    if (binding == nullptr) return;
+    if (binding == nullptr) return unresolved_.push_back(&identifier);
     identifier.binding = binding;
     binding->references.push_back(&identifier);
   }
@@ -184,7 +195,7 @@ class Resolver {
       return &binding;
     }
     if (among(name, "inputs answers")) return &add(name, Origin::attached, top);
-    Scope* reach = is_builtin(name) ? nullptr : reach_of_assignment(identifier);
+    Scope* reach = is_builtin(name) || is_strict(*top.node) ? nullptr : reach_of_assignment(identifier);
     if (reach == nullptr) return nullptr;
     Binding*& implicit = implicit_[name];
     if (implicit == nullptr) {
@@ -215,9 +226,24 @@ class Resolver {
   Scopes& scopes_;
   Scope* scope_ = nullptr;
   std::unordered_map<std::string_view, Binding*> implicit_;
+  std::unordered_set<std::string_view> block_functions_;
+  std::vector<const Node*> unresolved_;
 };
 
 }  // namespace
+
+bool Extent::covers(const Node& node) const {
+  return node.parent != nullptr && first->text.data() <= node.text.data() &&
+         node.text.data() + node.text.size() <= last->text.data() + last->text.size();
+}
+
+bool Extent::owns(const Binding& binding) const {
+  if (binding.scope == nullptr) return false;
+  const Node& home = *binding.scope->node;
+  if (covers(home)) return true;
+  const bool lexical = binding.origin == Origin::let || binding.origin == Origin::constant;
+  return lexical && first != last && first->parent == &home && covers(*binding.references.front());
+}
 
 Binding& Scopes::add(std::string_view name, Binding::Origin origin, Scope* scope) {
   Binding& binding = bindings.emplace_back();
@@ -233,7 +259,9 @@ Binding& Scopes::add(std::string_view name, Binding::Origin origin, Scope* scope
 }
 
 void resolve(Node& program, const Inherited& inherited, Scopes& scopes) {
-  Resolver(inherited, scopes).visit(program);
+  Resolver resolver(inherited, scopes);
+  resolver.visit(program);
+  resolver.check_unresolved();
 }
 
 }  // namespace coatcheck::plan

@@ -46,6 +46,17 @@ struct Scope {
   std::vector<Node*> results;
 };
 
+/// A stretch of a plan: one node, or the last statements of a list.
+struct Extent {
+  const Node* first;
+  const Node* last;
+
+  /// Never true of the program.
+  [[nodiscard]] bool covers(const Node& node) const;
+  /// Whether the variable lives and dies within the stretch.
+  [[nodiscard]] bool owns(const Binding& binding) const;
+};
+
 /// The top-level variables of earlier attempts.
 using Inherited = std::unordered_map<std::string_view, const Binding*>;
 

@@ -203,10 +203,12 @@ std::string Emitter::for_loop(Node& node) {
   }
   Node* first = clause(Field::initializer);
   const bool declared = first != nullptr && first->kind == Kind::declaration;
-  start += concat("started=(", first == nullptr ? "0" : declared ? declaration(*first) : expression(*first, Use::dropped), ")");
+  start += "started=(";
+  if (first != nullptr) start += (declared ? declaration(*first) : expression(*first, Use::dropped)) + ",";
   // Each round has its own copy of the variables, which a closure made in it keeps.
   std::string next;
   for (const Binding* binding : node.scope->bindings) next += concat(name(*binding), "={...", name(*binding), "},");
+  start += next + "0)";
   next += clause(Field::increment) != nullptr ? expression(*clause(Field::increment), Use::dropped) : "0";
   const std::string test = clause(Field::condition) != nullptr ? condition(*clause(Field::condition)) : "";
   return concat("for(", start, ";", test, ";", next, ")", loop_body(node));
@@ -228,7 +230,7 @@ std::string Emitter::for_each(Node& node) {
     // No ticket can hold an iterator.
     const std::string setup = prepare(right);
     UnitWriter writer(aliases_, {&right, &right});
-    writer.text("[...(").code(right).text(")]");
+    writer.items(right);
     source = op("iterate", right, concat("(", setup, op("compute", right, unit(writer)), ")"));
   } else {
     source = op("iterate", right, expression(right));

@@ -108,6 +108,12 @@ std::vector<Node*> parameters(const Node& function) {
   return function.child(Field::parameters)->children;
 }
 
+bool is_strict(const Node& program) {
+  if (program.children.empty() || program.children.front()->kind != Kind::expression_statement) return false;
+  const Node& first = *program.children.front()->children.front();
+  return !first.parenthesized && (first.text == "'use strict'" || first.text == R"("use strict")");
+}
+
 std::string quote(std::string_view text) {
   std::string literal = "\"";
   for (const char c : text) {

@@ -123,6 +123,9 @@ class Syntax {
 /// A function's parameters, each an identifier or a pattern.
 [[nodiscard]] std::vector<Node*> parameters(const Node& function);
 
+/// Whether a plan starts with "use strict".
+[[nodiscard]] bool is_strict(const Node& program);
+
 /// `text` as a string literal.
 [[nodiscard]] std::string quote(std::string_view text);
 /// The key of an access or a pair as a JavaScript literal; empty if it is computed.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "plan/writes.hpp"
+
 namespace coatcheck::plan {
 namespace {
 
@@ -63,6 +65,11 @@ UnitWriter& UnitWriter::keeps_nothing() {
   return *this;
 }
 
+UnitWriter& UnitWriter::items(const Node& iterable) {
+  foldable_ = false;
+  return text("[...(").code(iterable).text(")]");
+}
+
 UnitWriter& UnitWriter::code(const Node& node) {
   if (node.held != nullptr) return value(*node.held);
   if (is_outside(node)) {
@@ -73,12 +80,11 @@ UnitWriter& UnitWriter::code(const Node& node) {
   note_effects(node);
   if (node.is_access() && access(node)) return *this;
   foldable_ = foldable_ && folds(node);
-  if (node.kind == Kind::declaration && node.op == "var" && !enclosing_function(node).scope->bindings.empty() &&
-      !extent_.owns(*enclosing_function(node).scope->bindings.front())) {
+  const bool declares_outside = (node.op == "var" || node.keyword == "var") && !extent_.covers(enclosing_function(node));
+  if (declares_outside && node.kind == Kind::declaration) {
     outside_declaration(node);
-  } else if (node.keyword == "var" && !extent_.owns(*enclosing_function(node).scope->bindings.front())) {
-    const Node& left = *node.child(Field::left);
-    text("for(").verbatim(node, left.text.data());
+  } else if (declares_outside) {
+    text("for(").verbatim(node, node.children.front()->text.data());
   } else if (node.kind == Kind::catch_ && node.child(Field::parameter) != nullptr) {
     catch_clause(node);
   } else {
@@ -99,6 +105,8 @@ std::string UnitWriter::finish() const {
   if (keeps_nothing_) unit += ",keepsNothing:true";
   if (writes_) unit += ",writes:true";
   if (writes_names_) unit += ",writesNames:true";
+  if (removes_) unit += ",removes:true";
+  if (throws_) unit += ",throws:true";
   if (!appends_.empty()) unit += concat(",appends:", list_of(appends_));
   if (!targets_.empty()) unit += concat(",targets:", list_of(targets_));
   if (!assigns_.empty()) unit += concat(",assigns:", list_of(assigns_));
@@ -147,7 +155,9 @@ void UnitWriter::note_aliases(const std::string& holder, const Aliases& aliases)
 }
 
 void UnitWriter::note_effects(const Node& node) {
-  if (may_write(node)) {
+  removes_ = removes_ || may_remove(node);
+  throws_ = throws_ || node.kind == Kind::throw_;
+  if (may_write(node, extent_)) {
     writes_ = true;
     writes_names_ = writes_names_ || node.kind != Kind::call || calls_method_of(node, "Object");
   }

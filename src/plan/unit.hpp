@@ -20,6 +20,8 @@ class UnitWriter {
   UnitWriter& text(std::string_view code);
   /// Appends the code of an expression or a statement.
   UnitWriter& code(const Node& node);
+  /// Appends an array of all that an expression iterates over.
+  UnitWriter& items(const Node& iterable);
   /// Appends the value of a variable.
   UnitWriter& value(const Binding& binding);
   /// Notes that the unit's result may be the value of this expression, or of this variable.
@@ -64,6 +66,8 @@ class UnitWriter {
   std::vector<std::string> appends_;
   bool writes_ = false;
   bool writes_names_ = false;
+  bool removes_ = false;
+  bool throws_ = false;
   bool keeps_nothing_ = false;
   bool foldable_;
 };

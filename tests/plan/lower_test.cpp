@@ -59,7 +59,9 @@ TEST_CASE("what would differ from Node is refused with its line and a way to wri
            {"with (a) b;", "name before each member"},
            {"function f() { return arguments; }", "(...args)"},
            {"b = this;", "as an argument"},
-           {"b = { f: x => x };", "helper"},
+           {"b = { f: x => run('read', x) };", "helper"},
+           {"b = { f() {} };", "helper"},
+           {"if (b) { function f() {} } b = typeof f;", "const or let"},
            {"const c = 1; c = 2;", "let"},
            {"total += 1;", "const or let"},
            {"if (b) late = 1; b = late;", "const or let"},
@@ -71,7 +73,7 @@ TEST_CASE("what would differ from Node is refused with its line and a way to wri
            {"a.sort((x, y) => run('read', { x, y }));", "for…of"},
            {"function* g() { yield run('read', {}); }", "array"},
            {"const $$ = 1;", "Rename"},
-           {"'use strict';", "Remove"},
+           {"function f() { 'use strict'; }", "Remove"},
        }) {
     check_refused("PLAN_UNSUPPORTED", code, advice);
   }
@@ -86,6 +88,7 @@ TEST_CASE("a syntax error names its line") {
   check_refused("PLAN_SYNTAX", "const c: number = 1;", "JavaScript");
   check_refused("PLAN_SYNTAX", "b = <b>x</b>;", "JavaScript");
   check_refused("PLAN_SYNTAX", "a.forEach(x => { continue; });", "use `return`");
+  check_refused("PLAN_SYNTAX", "a.map(x => await run('read', x));", "not async");
   CHECK(verdict("const a = 1;\n\nrun('send', { to: ").starts_with("PLAN_SYNTAX 3"));
   CHECK(verdict("}); (function () {").starts_with("PLAN_SYNTAX 1"));
 }

@@ -8,6 +8,9 @@ const BATCH = 2000;
 const STEPS_PER_MARK = 20_000;
 const COLUMNS = 65536;
 
+/** Code for a computation to return. No ticket can hold a symbol, so the attempt ends as unsupported. */
+export const REFUSE = "Symbol()";
+
 /** Unwinds a plan that must go no further. No `catch` or `finally` of the plan sees it. */
 export class Halt extends Error {}
 
@@ -21,6 +24,7 @@ class Attempt {
   handlers = 0;
   /** Rejections that nothing has looked at yet. */
   readonly rejections = new Set<Thrown>();
+  strict = false;
   halted = false;
   /** The calls that are under way. */
   depth = 0;

@@ -4,6 +4,7 @@ import { addAffected, relate, renew, takeOverList } from "./aliases";
 import { ask, attempt, perform, send, unsupported } from "./commands";
 import { give, lend, MISSING } from "./operands";
 import { cellAt, follow, keysOf, passes, type Resolved, type Step } from "./paths";
+import { guardTables, isTable, tableCode, tableContents } from "./tables";
 import {
   type Cell, clock, Closure, growable, isKey, keep, type Key, link, type Path, Ref, type Task, Thrown, type Unit,
   UNSET, type Value,
@@ -18,6 +19,7 @@ interface Bound {
 // Functions that a unit's text may call. Plans may not use names that start with `$$`.
 const UNSET_READ = `$$unset=()=>{throw new ReferenceError("Cannot access a variable before initialization")}`;
 const OPTIONAL = `$$optional=read=>{try{return read()}catch(e){if(!(e instanceof TypeError))throw e}}`;
+const EVERY_CELL = { has: () => true };
 const CALLS = new Set<unknown>(["call", "apply", "bind", "length"]);
 
 export class Computation {
@@ -27,6 +29,8 @@ export class Computation {
   private readonly affected = new Set<Ref>();
   /** The guest's arrays that the code only adds to. It gets a new, empty array in place of each. */
   private readonly appended = new Map<Ref, string>();
+  private readonly tables = new Map<Ref, string>();
+  private readonly tableDeclarations: string[] = [];
   private readonly wholeInputs = new Set<Ref>();
   /** Paths to the objects from which the core reads a part that the code might change. */
   private readonly readAhead: unknown[][] = [];
@@ -47,10 +51,17 @@ export class Computation {
         const cell = cellAt(cells, index);
         if (!this.assigned.has(cell)) this.assigned.set(cell, `$$v${String(this.assigned.size)}`);
       }
-      for (const [index] of unit.uses) this.include(cellAt(cells, index).value);
+      for (const path of unit.uses) {
+        this.include(cellAt(cells, path[0]).value);
+        const [value] = follow(cells, path, EVERY_CELL);
+        const contents = tableContents(value);
+        this.writes ||= contents.length > 0;
+        this.writesNames ||= contents.length > 0;
+        for (const part of [value, ...contents]) this.include(part);
+      }
     }
-    const appends = this.all.some(({ unit }) => unit.appends);
-    this.keeps = this.writes || appends || this.assigned.size > 0 || !main.unit.keepsNothing;
+    const passesOn = this.all.some(({ unit }) => unit.appends ?? (unit.throws && attempt.tries > 0));
+    this.keeps = this.writes || passesOn || this.assigned.size > 0 || !main.unit.keepsNothing;
   }
 
   *run(): Task<Value> {
@@ -72,7 +83,9 @@ export class Computation {
       code = `let $$result,$$threw=false;${catches ? `try{${call}}catch(e){$$result=$$.caught(e);$$threw=true}` : call}`;
       code += `return[${outputs.join()},$$result,$$threw]`;
     }
-    const prelude = this.declarations.size > 0 ? `let ${[...this.declarations].join()};` : "";
+    if (this.tables.size > 0) code = guardTables(code, [...this.tables.values()]);
+    const declarations = [...this.declarations, ...this.tableDeclarations].join();
+    const prelude = (attempt.strict ? `"use strict";` : "") + (declarations && `let ${declarations};`);
     const operands = [`($$)=>{${prelude}${code}\n}`, this.inputs, this.writes];
     const whole = catches ? new Ref(send("compute", ...operands)) : yield* perform("compute", ...operands);
     const part = (index: number): number => send("get", whole.ticket, [index]);
@@ -104,12 +117,14 @@ export class Computation {
   private prepareInputs(): void {
     const resolved = (select: (unit: Unit) => readonly Path[]): Resolved[] =>
       this.all.flatMap(({ unit, cells }) => select(unit).map((path) => follow(cells, path, this.assigned)));
-    const targets = resolved((unit) => unit.targets ?? []);
+    const targets = resolved((unit) => unit.targets ?? []).filter(([target]) => !isTable(target));
     const appended = resolved((unit) => unit.uses.filter((_, index) => unit.appends?.includes(index)));
     const read = resolved((unit) => unit.uses.filter((_, index) => !unit.appends?.includes(index)));
 
     for (const [target] of targets) if (target instanceof Ref) takeOverList(target);
-    for (const [value] of [...targets, ...read]) if (value instanceof Ref) give(value);
+    for (const [value] of [...targets, ...read]) {
+      for (const part of [value, ...tableContents(value)]) if (part instanceof Ref && !isTable(part)) give(part);
+    }
     for (const { value } of this.assigned.keys()) if (value instanceof Ref) give(value);
     const addedTo = new Set(appended.map(([list]) => list));
     // `list.length` and `list[0]` never show among the inputs, as the guest answers them.
@@ -162,6 +177,7 @@ export class Computation {
       const name = rest.length === 0 || CALLS.has(rest[0]) ? this.helpers.get(value) : undefined;
       return (name ?? unsupported("function")) + this.subscripts(rest);
     }
+    if (value instanceof Ref && isTable(value)) return this.table(value) + this.subscripts(rest);
     const fresh = value instanceof Ref ? this.appended.get(value) : undefined;
     if (fresh !== undefined) return fresh;
     const keys: Key[] = [];
@@ -172,6 +188,14 @@ export class Computation {
       else if (this.writes && exposed) this.readAhead.push([give(value), ...keys.slice(0, -1), MISSING]);
     }
     return this.input(value, keys) + this.subscripts(rest.slice(keys.length));
+  }
+
+  private table(table: Ref): string {
+    let name = this.tables.get(table);
+    if (name !== undefined) return name;
+    this.tables.set(table, (name = `$$t${String(this.tables.size)}`));
+    this.tableDeclarations.push(`${name}=${tableCode(table, (value) => this.use([{ value }], [0]))}`);
+    return name;
   }
 
   private subscripts(steps: readonly Step[]): string {
@@ -209,7 +233,11 @@ export class Computation {
       (list.runs ??= new Set()).add(run);
       holders.push(run);
     }
-    for (const ref of this.affected) renew(ref, tickets[index++] ?? -1, this.affected);
+    const removes = this.all.some(({ unit }) => unit.removes);
+    for (const ref of this.affected) {
+      renew(ref, tickets[index++] ?? -1, this.affected);
+      if (removes) ref.removals++;
+    }
     // The code may have put an input into what it changed.
     for (const input of this.wholeInputs) for (const holder of holders) link(input, holder, 0, 1);
     if (holders.length > 0) clock.edits++;

@@ -1,18 +1,15 @@
 // Makes, reads and changes arrays and objects. While the guest holds one, each part keeps its label.
 
-import { attempt, perform } from "./commands";
+import { attempt, perform, REFUSE } from "./commands";
 import { apply, CHANGES_FIRST, isKnown, SHALLOW_COPY } from "./evaluate";
 import { give, lend, MISSING } from "./operands";
 import {
-  adopt, clock, container, growable, isKey, isLiteral, keep, type Key, link, owned, peek, record, Ref, takenFrom, type Task, type Unit,
+  adopt, clock, container, growable, isKey, isLiteral, keepPart, type Key, link, owned, peek, record, Ref, takenFrom, type Task, type Unit,
   UNSET, type Value, view,
 } from "./values";
 
 /** `[value]`, `[key, value]`, or what `spread` gave. */
 type Item = [Value] | [Value, Value] | { spread: Value };
-
-/** Code for a guard to return: no ticket can hold it, so the attempt ends as unsupported. */
-export const REFUSE = "Symbol()";
 
 function separated(open: string, count: number, close: string): string[] {
   return count === 0 ? [open + close] : [open, ...Array<string>(count - 1).fill(","), close];
@@ -37,7 +34,7 @@ export function* set(position: number, object: Value, key: Value, value: Value):
   attempt.position = position;
   const parts = owned(object);
   if (parts && isKey(key) && (!Array.isArray(parts) || (typeof key === "number" && key <= parts.length))) {
-    (parts as Record<Key, Value>)[key] = keep(value);
+    (parts as Record<Key, Value>)[key] = keepPart(value);
     clock.edits++;
   } else {
     yield* apply(["void(", "[", "]=", ")"], [object, key, value], CHANGES_FIRST);
@@ -59,7 +56,7 @@ export function* edit(
   // The new length is not known if the array has runs.
   if (Array.isArray(parts) && (dropped || owned(list))) {
     clock.edits++;
-    return parts[method](...args.map(keep));
+    return parts[method](...args.map(keepPart));
   }
   const result = yield* apply(["", ...separated(`.${method}(`, args.length, ")")], [list, ...args], CHANGES_FIRST);
   for (const arg of args) link(arg, list, 0, 1);

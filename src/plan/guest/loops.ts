@@ -1,7 +1,7 @@
 // Loops whose body reaches a tool or the reader. The guest learns how many rounds there are, and no item.
 
 import { attempt, send, step, unsupported } from "./commands";
-import { REFUSE, requireObject } from "./data";
+import { requireObject } from "./data";
 import { apply, count, SHALLOW_COPY, test } from "./evaluate";
 import { give, requireCurrent } from "./operands";
 import { clock, container, keep, peek, Ref, takenFrom, type Task, UNSET, type Value, view } from "./values";
@@ -44,11 +44,11 @@ export class Cursor {
   }
 }
 
-/** Goes through a copy of a string, `Map` or `Set`. It may grow meanwhile, but not lose an item. */
+/** Goes through a copy of a string, `Map` or `Set`. It may change meanwhile, but not lose an entry. */
 class CopyCursor extends Cursor {
-  private keys: Value;
   private ticket: number | undefined;
   private writes = -1;
+  private readonly removals: number;
 
   constructor(
     position: number,
@@ -56,31 +56,21 @@ class CopyCursor extends Cursor {
     private readonly call: string,
   ) {
     super(position, undefined);
-    keep(source);
+    this.removals = source instanceof Ref ? keep(source).removals : 0;
   }
 
   override *next(): Task<boolean> {
     attempt.position = this.position;
-    const { source } = this;
-    const ticket = source instanceof Ref ? source.ticket : undefined;
-    if (this.list === undefined || ticket !== this.ticket) yield* this.copy();
-    else if (this.writes !== clock.writes && source instanceof Ref) requireCurrent(source);
+    const ref = this.source instanceof Ref ? this.source : undefined;
+    if (ref && ref.removals !== this.removals) unsupported("other");
+    if (this.list === undefined || ref?.ticket !== this.ticket) {
+      this.list = keep(yield* apply(["[...", `${this.call}]`], [this.source], SHALLOW_COPY));
+      this.ticket = ref?.ticket;
+    } else if (ref && this.writes !== clock.writes) {
+      requireCurrent(ref);
+    }
     this.writes = clock.writes;
     return yield* super.next();
-  }
-
-  private *copy(): Task<void> {
-    const { source } = this;
-    const keys = `(x=>typeof x=="string"?[]:[...x.keys()])`;
-    if (this.list !== undefined) {
-      const kept = `((now,before)=>before.every((key,i)=>i<now.length&&Object.is(key,now[i]))||${REFUSE})`;
-      yield* apply([`${kept}(${keys}(`, "),", ")"], [source, this.keys], { keepsNothing: true });
-    }
-    this.list = keep(yield* apply(["[...", `${this.call}]`], [source], SHALLOW_COPY));
-    if (source instanceof Ref) {
-      this.keys = yield* apply([`${keys}(`, ")"], [source]);
-      this.ticket = source.ticket;
-    }
   }
 }
 

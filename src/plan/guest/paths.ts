@@ -16,7 +16,7 @@ export function cellAt(cells: readonly Cell[], index: number): Cell {
 export function follow(
   cells: readonly Cell[],
   path: Path,
-  changing?: ReadonlyMap<Cell, string>,
+  changing?: { has(cell: Cell): boolean },
 ): Resolved {
   let value = cellAt(cells, path[0]).value;
   const rest: Step[] = [];

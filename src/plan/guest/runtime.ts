@@ -75,6 +75,10 @@ export const runtime = {
     return value;
   },
 
+  useStrict(): void {
+    attempt.strict = true;
+  },
+
   enterTry(): void {
     attempt.tries++;
   },

@@ -34,6 +34,8 @@ export class Ref {
   named = false;
   /** Whether all its parts have one label, so that taking the whole loses nothing. */
   uniform = false;
+  /** How many computations may have taken an entry out of it. */
+  removals = 0;
   /** The value that a `get` took it from, and that value's ticket at the time. */
   source: { ref: Ref; ticket: number | undefined } | undefined;
   links: Link[] | undefined;
@@ -69,6 +71,10 @@ export interface Unit {
   targets?: readonly Path[];
   /** Whether a change may be to a member with a name, beyond an array's items and length. */
   writesNames?: boolean;
+  /** Whether it may take an entry out of a `Map` or a `Set`. */
+  removes?: boolean;
+  /** Whether it has a `throw`, by which an input may get out. */
+  throws?: boolean;
   /** The uses that only receive a `push` whose result is dropped. They are not among the `targets`. */
   appends?: readonly number[];
   assigns?: readonly number[];
@@ -118,10 +124,19 @@ export function keep<T extends Value>(value: T): T {
   return value;
 }
 
+/** Whether a container has ever held a function. Until then, none needs searching for one. */
+export let hasTables = false;
+
+/** As `keep`, for a container. */
+export function keepPart<T extends Value>(value: T): T {
+  hasTables ||= value instanceof Closure;
+  return keep(value);
+}
+
 export function container(parts: Parts): Ref {
   const ref = new Ref();
   ref.parts = parts;
-  Object.values(parts).forEach(keep);
+  Object.values(parts).forEach(keepPart);
   return ref;
 }
 
