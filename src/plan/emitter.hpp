@@ -63,6 +63,7 @@ class Emitter {
   std::string pure_choice(Node& node, Use use);
   std::string guarded_chain(Node& node, Node& link, Use use);
   std::string choice(Node& node, Use use);
+  std::string iterable(Node& node);
   std::string key(Node& node);
   std::string literal(Node& node);
 

@@ -10,6 +10,7 @@ namespace coatcheck::plan {
 namespace {
 
 constexpr std::size_t kLongestTwice = 400;
+constexpr std::string_view kIteratorMethods = "entries keys values matchAll take drop encode";
 constexpr const char* kFunctionInData =
     "An object or an array cannot hold a method, or a function that is async or calls run() or extract(). "
     "Declare it as a helper, and choose with if/else.";
@@ -61,6 +62,26 @@ std::vector<Node*> operands_of(const Node& node) {
   return operands;
 }
 
+/// Whether the expression is a call that gives an iterator or a typed array, as far as syntax tells.
+bool makes_iterator(const Node& node) {
+  if (node.kind == Kind::new_) return node.children.front()->text.ends_with("Array");
+  if (node.kind != Kind::call || calls_method_of(node, "Object")) return false;
+  if (const Node* helper = function_of(*node.children.front())) {
+    return helper->generator || std::ranges::any_of(results(*helper), [](const Node* result) {
+             return among(method_name(*result), kIteratorMethods);
+           });
+  }
+  const std::string_view method = method_name(node);
+  return among(method, kIteratorMethods) || (among(method, "map filter flatMap") && makes_iterator(receiver(node)));
+}
+
+/// Whether an expression is certain to give a pure function, always the same one.
+bool is_fixed_function(const Node& node) {
+  const bool fixed = node.binding != nullptr && (node.binding->origin == Binding::Origin::constant ||
+                                                 node.binding->origin == Binding::Origin::function);
+  return !node.guest && (node.is_function() || (fixed && function_of(node) != nullptr));
+}
+
 /// Whether an access is a chain of `get` commands.
 bool is_get(const Node& node) {
   const Node* link = &node;
@@ -86,6 +107,11 @@ std::string Emitter::plain_expression(Node& node, Use use) {
   if (node.binding != nullptr) return concat("$.read(", at(node), ",", name(*node.binding), ")");
   if (Node* link = node.guest ? deciding_link(node) : nullptr) return guarded_chain(node, *link, use);
   if (has_guest_branch(node)) return choice(node, use);
+  if (node.kind == Kind::ternary && is_fixed_function(*node.children[1]) && is_fixed_function(*node.children[2])) {
+    // Each computation that uses the function makes the choice again, from the condition's value as of now.
+    const std::string setup = hold(*node.children.front());
+    return concat("(", setup, "new $.Closure(", unit(UnitWriter(aliases_, {&node, &node}).code(node)), "))");
+  }
   if (!node.guest && (node.kind == Kind::ternary || node.is_logical())) return pure_choice(node, use);
   switch (node.kind) {
     case Kind::function:
@@ -107,8 +133,12 @@ std::string Emitter::plain_expression(Node& node, Use use) {
     case Kind::subscript:
       if (!is_get(node)) break;
       return op("get", node, concat(expression(*node.child(Field::object)), ",", key(node)));
-    case Kind::assignment:
-      return bind(*node.child(Field::left), expression(*node.child(Field::right)), false);
+    case Kind::assignment: {
+      Node& target = *node.child(Field::left);
+      Node& value = *node.child(Field::right);
+      const bool unpacks = target.kind == Kind::array_pattern && use == Use::dropped;
+      return bind(target, unpacks ? iterable(value) : expression(value), false);
+    }
     case Kind::compound_assignment:
     case Kind::update:
       return modification(node, use);
@@ -247,6 +277,15 @@ std::string Emitter::choice(Node& node, Use use) {
                 expression(first), ")");
 }
 
+/// An expression that is only iterated over. No ticket can hold an iterator, so it gives its items.
+std::string Emitter::iterable(Node& node) {
+  if (!makes_iterator(node) || is_guest_call(node)) return expression(node);
+  const std::string setup = prepare(node);
+  UnitWriter writer(aliases_, {&node, &node});
+  writer.items(node).gives(node);
+  return concat("(", setup, op("compute", node, unit(writer)), ")");
+}
+
 /// The key of an access, a pair or a shorthand.
 std::string Emitter::key(Node& node) {
   std::string fixed = fixed_key(node);
@@ -270,7 +309,7 @@ std::string Emitter::literal(Node& node) {
     if (item.kind == Kind::default_pattern) refuse(item, "Write `key: value` in an object, not `key = value`.");
     if (item.kind == Kind::spread) {
       const char* early = each + 1 < inert_from ? ",true" : ",false";
-      items.push_back("..." + op("spread", item, concat(expression(value), ",", open, early)));
+      items.push_back("..." + op("spread", item, concat(is_object ? expression(value) : iterable(value), ",", open, early)));
     } else {
       const std::string before = is_object ? key(item) + "," : "";
       items.push_back(concat("[", before, expression(value), "]"));

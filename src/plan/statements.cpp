@@ -75,6 +75,20 @@ std::size_t merge_point(std::span<Node* const> list, const Node* tail) {
   return hides_variables ? list.size() : point;
 }
 
+/// The guest would refuse this too, but only after the first round, and with vaguer advice.
+void check_no_removal(const Node& loop) {
+  const Node& right = *loop.child(Field::right);
+  const Binding* collection = (among(method_name(right), "entries keys values") ? receiver(right) : right).binding;
+  if (collection == nullptr) return;
+  const auto is_before = [&](const Node* use) { return use->text.data() < right.text.data(); };
+  const std::vector<Node*>& uses = collection->references;
+  for (auto use = std::ranges::partition_point(uses, is_before); use != uses.end() && loop.contains(**use); ++use) {
+    if ((*use)->field != Field::object || !among(method_name(*(*use)->parent->parent), "delete clear")) continue;
+    refuse(**use, concat("A loop with calls cannot delete from what it goes through. Go through a copy: [...",
+                         right.text, "]."));
+  }
+}
+
 std::string label_of(const Node& node) {
   const Node* label = node.child(Field::label);
   return label != nullptr ? concat(" L", label->text) : "";
@@ -180,7 +194,10 @@ std::string Emitter::declaration(Node& node) {
   for (Node* declarator : node.children) {
     Node* value = declarator->child(Field::value);
     if (value == nullptr && node.op == "var") continue;
-    code += bind(*declarator->child(Field::name), value != nullptr ? expression(*value) : "undefined", true) + ",";
+    Node& target = *declarator->child(Field::name);
+    std::string initial = "undefined";
+    if (value != nullptr) initial = target.kind == Kind::array_pattern ? iterable(*value) : expression(*value);
+    code += bind(target, initial, true) + ",";
   }
   return code + "0";
 }
@@ -219,21 +236,14 @@ std::string Emitter::for_each(Node& node) {
   const std::string_view method = method_name(right);
   const bool plain_call = !method.empty() && !right.optional && !right.children.front()->optional &&
                           !access_root(receiver(right)).is_global("Object");
+  check_no_removal(node);
   std::string source;
   if (node.op == "in") {
     source = op("iterateKeys", right, expression(right));
   } else if (plain_call && among(method, "entries keys values") && arguments(right).empty()) {
     source = op("iterate", right, concat(expression(receiver(right)), ",", quote(method)));
-  } else if (method == "matchAll" || (right.kind == Kind::call && right.children.front()->binding != nullptr &&
-                                      right.children.front()->binding->function != nullptr &&
-                                      right.children.front()->binding->function->generator)) {
-    // No ticket can hold an iterator.
-    const std::string setup = prepare(right);
-    UnitWriter writer(aliases_, {&right, &right});
-    writer.items(right);
-    source = op("iterate", right, concat("(", setup, op("compute", right, unit(writer)), ")"));
   } else {
-    source = op("iterate", right, expression(right));
+    source = op("iterate", right, iterable(right));
   }
   const std::string item = node.async ? "$.awaited(cursor.value)" : "cursor.value";
   const std::string entry = concat(cells(*node.scope), bind(*node.child(Field::left), item, !node.keyword.empty()));

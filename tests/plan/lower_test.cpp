@@ -72,6 +72,7 @@ TEST_CASE("what would differ from Node is refused with its line and a way to wri
            {"run('read', {}).then(x => x);", "try/catch"},
            {"a.sort((x, y) => run('read', { x, y }));", "for…of"},
            {"function* g() { yield run('read', {}); }", "array"},
+           {"for (const x of a) { run('read', x); a.delete(x); }", "[...a]"},
            {"const $$ = 1;", "Rename"},
            {"function f() { 'use strict'; }", "Remove"},
        }) {

@@ -57,7 +57,8 @@ export class Computation {
         const contents = tableContents(value);
         this.writes ||= contents.length > 0;
         this.writesNames ||= contents.length > 0;
-        for (const part of [value, ...contents]) this.include(part);
+        this.include(value);
+        for (const part of contents) this.include(part);
       }
     }
     const passesOn = this.all.some(({ unit }) => unit.appends ?? (unit.throws && attempt.tries > 0));

@@ -180,8 +180,10 @@ export function adopt(parent: Ref, key: Value, child: Value): void {
   if (child instanceof Ref && isKey(key)) (parent.children ??= new Map()).set(String(key), child);
 }
 
-/** Notes that `part` came from a `get` of `whole[key]`. */
+/** Notes that `part` came from a `get` of `whole[key]`. Returns the `Ref` of an equal `get` before it, if any. */
 export function takenFrom(whole: Ref, key: Value, part: Ref): Ref {
+  const before = isKey(key) ? whole.children?.get(String(key)) : undefined;
+  if (before?.source?.ref === whole && before.source.ticket === whole.ticket) return before;
   adopt(whole, key, part);
   part.uniform = whole.uniform;
   part.source = { ref: whole, ticket: whole.ticket };
