@@ -14,7 +14,7 @@ function addChildren(ref: Ref, keys: readonly (Key | null)[], found: Set<Ref>): 
   if (key === undefined || !ref.children) return;
   for (const child of key === null ? ref.children.values() : [ref.children.get(String(key))]) {
     if (!child) continue;
-    if (child.named) found.add(child);
+    if (child.named || key !== null) found.add(child);
     addChildren(child, rest, found);
   }
 }
