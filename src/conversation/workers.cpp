@@ -12,9 +12,8 @@ namespace {
   if (what == "cycle") refuse("An object can't hold itself. Keep an id or an index in its place.");
   if (what == "builtin") {
     refuse(
-        "That built-in is not available for these values. Format with toFixed or toISOString, compare text "
-        "with "
-        "`<`, and write dates as ISO 8601.");
+        "That built-in is not available for these values. Format with toFixed or toISOString, sort text "
+        "with sort() alone, and write dates as ISO 8601.");
   }
   fail(Status::plan_unsupported,
        Advice("Keep only plain data, Dates, Maps and Sets in variables. Spread an iterator "

@@ -44,7 +44,7 @@ void for_each_text(const Value& value, Json* out, bool in_locator,
 }
 
 void Links::add_copyable(std::string_view text) {
-  seen_.add(text);
+  seen_.vouch(text);
   by_user_.add(text);
 }
 
