@@ -39,6 +39,15 @@ void write_change(std::ostream& out, const Offer& offer) {
   }
 }
 
+/// Contracts refer to these names.
+void write_arguments(std::ostream& out, const Tool& tool) {
+  const JsonObject* properties = member(tool.input_schema, "properties").if_object();
+  if (properties == nullptr || properties->empty()) return;
+  std::string names;
+  for (const auto& property : *properties) names.append(names.empty() ? "" : ", ").append(property.key());
+  comment(out, "  Arguments: " + names);
+}
+
 void write_contract(std::ostream& out, const Offer& offer) {
   if (offer.tool.contract.is_object()) {
     for (const auto& pair : offer.tool.contract.get_object()) comment(out, "  " + assignment(pair));
@@ -71,6 +80,7 @@ void write_offer(std::ostream& out, const Offer& offer) {
       comment(out, title + ": " + offer.tool.description);
       break;
   }
+  write_arguments(out, offer.tool);
   write_contract(out, offer);
 }
 

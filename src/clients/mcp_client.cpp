@@ -59,6 +59,8 @@ JsonArray McpClient::list_tools(const std::stop_token& stop) {
     throw;
   } catch (const TimedOut&) {
     throw Error(describe("no answer in " + in_seconds(server_.start_timeout) + " (start_timeout)", log));
+  } catch (const Refused& error) {
+    throw Error(describe(std::string("cannot list its tools: ") + error.what(), log));
   } catch (const Error& error) {
     throw Error(describe(error.what(), log));
   }

@@ -20,6 +20,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr int parse_error = -32700;
 constexpr std::size_t log_bytes = 8192;
 /// A server that asks and asks without reading gets no more answers than this.
 constexpr std::size_t most_unsent_responses = 1000;
@@ -223,6 +224,11 @@ class StdioTransport final : public Transport {
       const std::optional<JsonObject> response = response_to(message);
       if (response && outbox_.size() < most_unsent_responses) send(*response);
       return;
+    }
+    // A server that can't parse a request can't say which one it was.
+    const Json& error = member(message, "error");
+    if (member(message, "id").is_null() && member(error, "code") == parse_error) {
+      return fail_all(std::make_exception_ptr(Refused("the server could not read a request", error)));
     }
     const std::int64_t* id = member(message, "id").if_int64();
     const auto awaited = id != nullptr ? awaited_.find(*id) : awaited_.end();

@@ -19,9 +19,21 @@ namespace {
 using namespace std::chrono_literals;
 
 /// All that a server sees of this process's environment.
-constexpr std::array inherited = {"HOME", "LANG",         "LC_ALL",       "LC_CTYPE", "LOGNAME",
-                                  "PATH", "SHELL",        "TERM",         "TMPDIR",   "TZ",
-                                  "USER", "SSL_CERT_DIR", "SSL_CERT_FILE"};
+constexpr std::array inherited = {"HOME",
+                                  "LANG",
+                                  "LC_ALL",
+                                  "LC_CTYPE",
+                                  "LOGNAME",
+                                  "PATH",
+                                  "SHELL",
+                                  "TERM",
+                                  "TMPDIR",
+                                  "TZ",
+                                  "USER",
+                                  "SSL_CERT_DIR",
+                                  "SSL_CERT_FILE",
+                                  "NODE_EXTRA_CA_CERTS",
+                                  "REQUESTS_CA_BUNDLE"};
 
 /// `read` returns when this process is gone. The server, whose input is closed too, gets time to end.
 constexpr const char* watchdog_script =
@@ -130,9 +142,9 @@ ServerProcess::ServerProcess(const McpServer& server) {
 
 ServerProcess::~ServerProcess() {
   ::shutdown(input_.get(), SHUT_WR);
-  if (ending(500ms)) return;
+  if (ending(1s)) return;
   ::kill(-watchdog_.group(), SIGTERM);
-  if (ending(500ms)) return;
+  if (ending(1s)) return;
   ::kill(id_, SIGKILL);  // By its own number, since it may have left the group.
   reap(id_);
 }

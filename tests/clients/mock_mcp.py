@@ -5,6 +5,7 @@ cursor's next one; `noise`, written before each reply; `stubborn`; `slow_start`.
 what it does. Each message that arrives is appended to the file `log`.
 """
 
+import itertools
 import json
 import os
 import signal
@@ -106,8 +107,9 @@ def main():
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"])
         Path(settings["stubborn"]).write_text(f"{os.getpid()} {child.pid}")
-    time.sleep(settings.get("slow_start", 0))
-    for line in sys.stdin:
+    # A slow start lasts until the client has given up on its first message.
+    backlog = [input(), input()] if settings.get("slow_start") else []
+    for line in itertools.chain(backlog, sys.stdin):
         try:
             replies = mock.replies_to(json.loads(line))
         except Hangup:

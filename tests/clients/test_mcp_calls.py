@@ -110,11 +110,17 @@ def test_a_session_that_expired_is_replaced(project):
     assert len(project.received("initialize")) == 2
 
 
-@each_transport
+def test_a_request_that_the_server_cannot_parse_fails_at_once(project):
+    with_mock(project)
+    failure = project.act(reply={"id": None, "error": {"code": -32700, "message": "Parse error"}})
+    assert "could not read a request" in failure["failed"]
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
 def test_a_call_that_takes_too_long_fails_and_the_next_one_works(project, transport):
-    with_mock(project, transport, keys={"call_timeout": 4})
+    with_mock(project, transport, keys={"call_timeout": 8})
     plan = 'try { run("act", {hang: true}); } catch (e) { return [e.message, run("act", {})]; }'
-    assert project.answer(plan) == ["MCP server mock: no answer in 4 s (call_timeout)", "mock did act"]
+    assert project.answer(plan) == ["MCP server mock: no answer in 8 s (call_timeout)", "mock did act"]
 
 
 @pytest.mark.parametrize(

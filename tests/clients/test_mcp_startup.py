@@ -41,7 +41,7 @@ def test_an_older_server_works_however_it_takes_the_probe(project, probe):
 
 
 def test_a_modern_server_that_starts_slowly_is_not_taken_for_an_older_one(project):
-    project.mock(revision=MODERN, slow_start=4)
+    project.mock(revision=MODERN, slow_start=True)
     assert names_in(project.tools()) == ["act"]
     assert project.received("initialize")
 

@@ -1,4 +1,4 @@
-"""`coatcheck run` against the official filesystem, everything and fetch servers, which this installs."""
+"""`coatcheck run` against the official filesystem, everything and fetch servers, pinned and installed here."""
 
 import fcntl
 import os
@@ -101,22 +101,24 @@ def test_the_filesystem_servers_error_reaches_the_plan(project, files):
 
 
 @pytest.fixture
-def everything(node, packages, tmp_path):
+def listening(project):
+    """Starts a program whose first line on standard error is its port, and returns its MCP endpoint."""
+
+    def start(*command):
+        log = project.folder / "server.log"
+        with log.open("w") as stderr:
+            project.processes.append(
+                subprocess.Popen(command, env={}, stdout=subprocess.DEVNULL, stderr=stderr)
+            )
+        eventually(lambda: "\n" in log.read_text())
+        return f"http://127.0.0.1:{int(log.read_text().splitlines()[0])}/mcp"
+
+    return start
+
+
+def test_the_everything_server_works_over_http(project, listening, node, packages):
     script = packages / "server-everything/dist/transports/streamableHttp.js"
-    log = tmp_path / "everything.log"
-    with log.open("w") as stderr:
-        command = [node, "-e", ON_LOOPBACK, script]
-        process = subprocess.Popen(command, env={}, stdout=subprocess.DEVNULL, stderr=stderr)
-    try:
-        eventually(lambda: log.read_text().endswith("\n"))
-        yield f"http://127.0.0.1:{int(log.read_text())}/mcp"
-    finally:
-        process.kill()
-        process.wait()
-
-
-def test_the_everything_server_works_over_http(project, everything):
-    project.add("servers.everything", url=everything)
+    project.add("servers.everything", url=listening(node, "-e", ON_LOOPBACK, script))
     for name in ("echo", "get-sum", "get-structured-content", "trigger-long-running-operation"):
         project.add(f"tools.{name}", kind="read")
     plan = """return [
@@ -129,6 +131,14 @@ def test_the_everything_server_works_over_http(project, everything):
     assert project.answer(None) == ["Echo: 你好", "The sum of 2 and 3 is 5.", "number", True]
     assert project.run('run("get-env", {});').reasons == [{"undeclared-tool"}]
     assert tomllib.loads(project.tools())["tools"]["get-tiny-image"]["kind"]
+
+
+def test_the_official_python_sdk_works_over_http_without_a_handshake(project, listening):
+    url = listening(install("fetch-server") / "python", ROOT / "tests/clients/sdk_server.py")
+    project.add("servers.sdk", url=url)
+    project.add("tools.locate", kind="read")
+    answer = project.answer('return run("locate", { region: "Zürich " });')
+    assert answer == {"region": "Zürich ", "revision": "2026-07-28"}
 
 
 @pytest.fixture

@@ -44,7 +44,9 @@ def test_proposals_trust_nothing_and_every_effect_asks(project):
         tool("mystery", "text", readOnlyHint="yes"),
     ]
     project.mock(tools=tools)
-    assert tomllib.loads(project.tools())["tools"] == {
+    listing = project.tools()
+    assert "Arguments: to, bcc, subject, body" in listing
+    assert tomllib.loads(listing)["tools"] == {
         "look": {"kind": "read"},
         "search": {"kind": "fetch"},
         "mail": {"kind": "send", "recipients": ["to", "bcc"], "content": ["subject", "body"], "ask": True},

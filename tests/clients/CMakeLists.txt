@@ -1,0 +1,1 @@
+coatcheck_test(clients SOURCES library_test.cpp LINKS coatcheck_clients)

@@ -1,0 +1,23 @@
+"""A server on the official Python SDK, which checks the headers of revision 2026-07-28 against the body."""
+
+import socket
+import sys
+from typing import Annotated
+
+import uvicorn
+from mcp.server.mcpserver import Context, MCPServer
+from pydantic import Field
+
+server = MCPServer("sdk")
+
+
+@server.tool()
+def locate(
+    region: Annotated[str, Field(json_schema_extra={"x-mcp-header": "Region"})], context: Context
+) -> dict[str, str]:
+    return {"region": region, "revision": context.request_context.protocol_version}
+
+
+listener = socket.create_server(("127.0.0.1", 0))
+print(listener.getsockname()[1], file=sys.stderr, flush=True)
+uvicorn.Server(uvicorn.Config(server.streamable_http_app())).run([listener])
