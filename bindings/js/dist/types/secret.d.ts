@@ -1,2 +1,0 @@
-/** 256 random bits, in hexadecimal. */
-export declare function newSecret(): string;
