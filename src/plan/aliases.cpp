@@ -65,7 +65,8 @@ class AliasFinder::Search {
         return node.binding != nullptr ? of(*node.binding) : Aliases();
       case Kind::member:
       case Kind::subscript:
-        return member_name(node) == "length" ? Aliases() : part(of(*node.child(Field::object)), key_or_any(node));
+        return member_name(node) == "length" ? Aliases()
+                                             : part(of(*node.child(Field::object)), key_or_any(node));
       case Kind::spread:
         return part(of(*node.children.front()));
       case Kind::array:
@@ -133,7 +134,8 @@ class AliasFinder::Search {
  private:
   Aliases of_all(const std::vector<Node*>& nodes) {
     Aliases found;
-    for (auto node = nodes.begin(); node != nodes.end() && steps_ > 0; ++node) found = std::move(found) | of(**node);
+    for (auto node = nodes.begin(); node != nodes.end() && steps_ > 0; ++node)
+      found = std::move(found) | of(**node);
     return found;
   }
 
@@ -163,7 +165,8 @@ class AliasFinder::Search {
     const std::string_view method = method_name(call);
     const std::vector<Node*>& list = arguments(call);
     if (const Node* helper = function_of(*call.children.front())) {
-      const Aliases returned = Search(finder_, {helper, helper}, steps_, nesting_, helper).of_all(results(*helper));
+      const Aliases returned =
+          Search(finder_, {helper, helper}, steps_, nesting_, helper).of_all(results(*helper));
       return substitute(returned, *helper, call);
     }
     if (method.empty() || is_primitive(call)) return {};
@@ -177,7 +180,8 @@ class AliasFinder::Search {
     }
     if (among(method, "sort reverse fill add set")) return of(object);
     if (among(method, "find findLast at get pop shift")) return part(of(object));
-    if (among(method, "filter slice splice values keys toSorted toReversed toSpliced with")) return copy(of(object));
+    if (among(method, "filter slice splice values keys toSorted toReversed toSpliced with"))
+      return copy(of(object));
     if (method == "entries") return wrap(copy(of(object)));
     if (method == "flat") return copy(part(of(object)));
     if (method == "concat") return copy(of(object) | of_all(list));
@@ -253,7 +257,8 @@ class AliasFinder::Search {
 
   void summarize(const Node& helper, const Node& node, Aliases& changed) {
     int steps = kStepsPerQuestion;
-    for (const Alias& alias : Search(finder_, {&helper, &helper}, steps, nesting_ + 1, &helper).changed_by(node)) {
+    for (const Alias& alias :
+         Search(finder_, {&helper, &helper}, steps, nesting_ + 1, &helper).changed_by(node)) {
       if (alias.root == nullptr && changed.size() < kMostAliases) changed.insert(alias);
     }
     for (const Node* child : node.children) summarize(helper, *child, changed);

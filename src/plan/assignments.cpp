@@ -29,7 +29,8 @@ std::string Emitter::bind(Node& target, const std::string& value, bool initializ
   const std::string size = std::to_string(target.children.size() - (rest ? 1 : 0));
   Binding* source = nullptr;
   const std::string setup = keep(source, value);
-  const std::string items = op("unpack", target, concat(name(*source), ".value,", size, rest ? ",true" : ",false"));
+  const std::string items =
+      op("unpack", target, concat(name(*source), ".value,", size, rest ? ",true" : ",false"));
   return concat("(", setup, bind_items(target.children, items, initializes), ",", name(*source), ".value)");
 }
 
@@ -54,7 +55,13 @@ std::string Emitter::bind_default(Node& pattern, const std::string& value, bool 
   if (!fallback.guest && !fallback.is_function()) {
     // No call depends on whether a ticket is undefined, so the guest does not ask.
     UnitWriter writer(aliases_, {&fallback, &fallback});
-    writer.value(*given).text("===undefined?(").code(fallback).text("):").value(*given).gives(*given).gives(fallback);
+    writer.value(*given)
+        .text("===undefined?(")
+        .code(fallback)
+        .text("):")
+        .value(*given)
+        .gives(*given)
+        .gives(fallback);
     unknown = concat("!$.isKnown(", current, ")?", op("compute", pattern, unit(writer)), ":");
   }
   const std::string chosen = concat("(", setup, unknown, op("test", pattern, current + ",'undefined'"), "?",
@@ -101,7 +108,9 @@ std::string Emitter::modification(Node& node, Use use) {
 
   if (node.kind == Kind::update) {
     const auto apply = [&](const std::string& function) {
-      return op("compute", node, unit(UnitWriter(aliases_, {&node, &node}).text(function).value(*old).text(")").keeps_nothing()));
+      return op(
+          "compute", node,
+          unit(UnitWriter(aliases_, {&node, &node}).text(function).value(*old).text(")").keeps_nothing()));
     };
     code += bind(target, apply(concat("(x=>", node.op, "x)(")), false);
     const bool postfix = node.text.ends_with(node.op);
@@ -110,11 +119,17 @@ std::string Emitter::modification(Node& node, Use use) {
   Node& right = *node.child(Field::right);
   if (logical) {
     const std::string test = op("test", node, current + (node.op == "?\?=" ? ",'nullish'" : ",'truthy'"));
-    return concat(code, node.op == "||=" ? "!" : "", test, "?", bind(target, expression(right), false), ":", current, ")");
+    return concat(code, node.op == "||=" ? "!" : "", test, "?", bind(target, expression(right), false), ":",
+                  current, ")");
   }
   code += prepare(right);
   UnitWriter writer(aliases_, {&right, &right});
-  writer.value(*old).text(node.op.substr(0, node.op.size() - 1)).text("(").code(right).text(")").keeps_nothing();
+  writer.value(*old)
+      .text(node.op.substr(0, node.op.size() - 1))
+      .text("(")
+      .code(right)
+      .text(")")
+      .keeps_nothing();
   return concat(code, bind(target, op("compute", node, unit(writer)), false), ")");
 }
 

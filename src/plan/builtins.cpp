@@ -14,8 +14,10 @@ constexpr std::string_view kNamespaces = "Math JSON console Promise";
 constexpr std::string_view kFunctions =
     "Object Array String Number Boolean BigInt Symbol Date RegExp Map Set WeakMap WeakSet Error TypeError "
     "RangeError SyntaxError ReferenceError URIError EvalError parseInt parseFloat isNaN isFinite encodeURI "
-    "encodeURIComponent decodeURI decodeURIComponent escape unescape URL URLSearchParams structuredClone btoa "
-    "atob TextEncoder ArrayBuffer DataView Uint8Array Uint16Array Uint32Array Int8Array Int16Array Int32Array "
+    "encodeURIComponent decodeURI decodeURIComponent escape unescape URL URLSearchParams structuredClone "
+    "btoa "
+    "atob TextEncoder ArrayBuffer DataView Uint8Array Uint16Array Uint32Array Int8Array Int16Array "
+    "Int32Array "
     "Float32Array Float64Array";
 
 constexpr std::string_view kNoLocale =
@@ -32,7 +34,8 @@ constexpr std::array kMissingGlobals = {
     Advice{"globalThis global window self", "Use variables."},
     Advice{"eval Function", "Write the code in the plan, and read JSON with JSON.parse()."},
     Advice{"arguments", "Name the parameters, or use (...args)."},
-    Advice{"setTimeout setInterval setImmediate queueMicrotask", "A plan cannot wait: make the calls in order."},
+    Advice{"setTimeout setInterval setImmediate queueMicrotask",
+           "A plan cannot wait: make the calls in order."},
     Advice{"fetch require process XMLHttpRequest", "Only tools reach the outside: call one with run()."},
     Advice{"Buffer TextDecoder", "Use btoa(), atob() or TextEncoder."},
     Advice{"crypto performance", "Use Math.random() or Date.now()."},
@@ -50,16 +53,21 @@ bool is_missing_member(std::string_view global, std::string_view name) {
 
 bool is_callee(const Node& node) { return node.field == Field::function || node.field == Field::constructor; }
 
-bool is_typeof_operand(const Node& node) { return node.parent->kind == Kind::unary && node.parent->op == "typeof"; }
+bool is_typeof_operand(const Node& node) {
+  return node.parent->kind == Kind::unary && node.parent->op == "typeof";
+}
 
 void check_undeclared(const Node& identifier) {
   const std::string_view name = identifier.text;
-  if (is_typeof_operand(identifier) && !among(name, "Intl globalThis eval Function arguments Proxy Reflect")) return;
+  if (is_typeof_operand(identifier) && !among(name, "Intl globalThis eval Function arguments Proxy Reflect"))
+    return;
   for (const Advice& advice : kMissingGlobals) {
-    if (among(name, advice.names)) refuse(identifier, concat("`", name, "` is not available. ", advice.instead));
+    if (among(name, advice.names))
+      refuse(identifier, concat("`", name, "` is not available. ", advice.instead));
   }
-  refuse(identifier, concat("`", name, "` is not defined. Declare it with const or let, or if it is a tool, call run(\"",
-                            name, "\", {…})."));
+  refuse(identifier,
+         concat("`", name, "` is not defined. Declare it with const or let, or if it is a tool, call run(\"",
+                name, "\", {…})."));
 }
 
 void check_global(const Node& identifier) {
@@ -68,7 +76,8 @@ void check_global(const Node& identifier) {
   if (!is_builtin(name)) return check_undeclared(identifier);
   if (among(name, kValues)) return;
   if (among(name, "run extract put")) {
-    if (identifier.field == Field::function && parent.child(Field::arguments)->kind == Kind::arguments) return;
+    if (identifier.field == Field::function && parent.child(Field::arguments)->kind == Kind::arguments)
+      return;
     refuse(identifier, concat("`", name, "` can only be called directly. Wrap it: x => ", name, "(…)."));
   }
   if (name == "Promise" && !(identifier.field == Field::object && parent.field == Field::function &&
@@ -93,11 +102,12 @@ void check_identifier(const Node& identifier) {
     refuse(identifier, "A name may not start with `$$` or hold an escape. Rename it.");
   }
   if (identifier.binding == nullptr) return check_global(identifier);
-  if (identifier.parent->op == "delete") refuse(identifier, "A variable cannot be deleted. Set it to undefined.");
+  if (identifier.parent->op == "delete")
+    refuse(identifier, "A variable cannot be deleted. Set it to undefined.");
   if (identifier.binding->origin != Binding::Origin::constant || !is_written(identifier)) return;
   const Node* target = &identifier;
-  while (!target->parent->is({Kind::declarator, Kind::for_each, Kind::assignment, Kind::compound_assignment,
-                              Kind::update})) {
+  while (!target->parent->is(
+      {Kind::declarator, Kind::for_each, Kind::assignment, Kind::compound_assignment, Kind::update})) {
     target = target->parent;
   }
   if (target->parent->kind != Kind::declarator && target->parent->keyword.empty()) {
@@ -122,7 +132,8 @@ void check_access(const Node& access) {
       among(name, "__proto__ __defineGetter__ __defineSetter__") ||
       (name == "prototype" && !only_borrows_method(access)) ||
       (name == "constructor" && member_name(*access.parent) != "name" && access.parent->kind != Kind::binary);
-  if (reflects) refuse(access, "Prototypes and built-ins cannot be changed or kept. Write a helper function.");
+  if (reflects)
+    refuse(access, "Prototypes and built-ins cannot be changed or kept. Write a helper function.");
   const Binding* binding = object.binding;
   if (name == "stack" && binding != nullptr && binding->scope->node->kind == Kind::catch_) {
     refuse(access, "An error has no stack here. Use its message.");
@@ -132,14 +143,17 @@ void check_access(const Node& access) {
   }
   if (among(name, "then catch finally") && access.field == Field::function && object.kind == Kind::call &&
       (object.children.front()->is_global("run") || object.children.front()->is_global("extract"))) {
-    refuse(access, "run() and extract() return their result, not a promise. Assign it, and use try/catch for errors.");
+    refuse(
+        access,
+        "run() and extract() return their result, not a promise. Assign it, and use try/catch for errors.");
   }
 }
 
 void check_this(const Node& node) {
   const Node* function = &enclosing_function(node);
   while (function->kind == Kind::arrow) function = &enclosing_function(*function);
-  if (function->kind != Kind::method) refuse(node, "`this` is not supported here. Pass the object as an argument.");
+  if (function->kind != Kind::method)
+    refuse(node, "`this` is not supported here. Pass the object as an argument.");
 }
 
 bool is_first_directive(const Node& statement) {
@@ -147,7 +161,8 @@ bool is_first_directive(const Node& statement) {
 }
 
 void check_statement(const Node& node) {
-  if (node.kind == Kind::function_declaration && !node.parent->is({Kind::program, Kind::block, Kind::case_})) {
+  if (node.kind == Kind::function_declaration &&
+      !node.parent->is({Kind::program, Kind::block, Kind::case_})) {
     refuse(node, "Declare the function at the top level or in a block.");
   }
   if (node.kind == Kind::declaration && node.op != "var" && node.field != Field::initializer &&
@@ -161,15 +176,18 @@ void check_statement(const Node& node) {
       node.text.substr(1, node.text.size() - 2) == "use strict" && !is_first_directive(*node.parent)) {
     refuse(node, "Only the whole plan can be in strict mode. Remove this \"use strict\".");
   }
-  if (node.kind == Kind::await && enclosing_function(node).parent != nullptr && !enclosing_function(node).async) {
-    throw Refusal("PLAN_SYNTAX", node.line, "`await` is in a function that is not async. Remove it: run() returns its result.");
+  if (node.kind == Kind::await && enclosing_function(node).parent != nullptr &&
+      !enclosing_function(node).async) {
+    throw Refusal("PLAN_SYNTAX", node.line,
+                  "`await` is in a function that is not async. Remove it: run() returns its result.");
   }
 }
 
 }  // namespace
 
 bool is_builtin(std::string_view name) {
-  return among(name, "run extract put") || among(name, kValues) || among(name, kNamespaces) || among(name, kFunctions);
+  return among(name, "run extract put") || among(name, kValues) || among(name, kNamespaces) ||
+         among(name, kFunctions);
 }
 
 void check_supported(const Node& node) {
@@ -197,11 +215,14 @@ void check_tool(const Node& node, const std::vector<std::string>* tools) {
   if (node.kind != Kind::call || !node.child(Field::function)->is_global("run")) return;
   const Node* name = arguments(node).empty() ? nullptr : arguments(node).front();
   if (name == nullptr || !name->is({Kind::string, Kind::template_}) || !name->children.empty()) {
-    refuse(node, "The tool's name must be a string literal: run(\"name\", {…}). Choose between tools with if/else.");
+    refuse(
+        node,
+        "The tool's name must be a string literal: run(\"name\", {…}). Choose between tools with if/else.");
   }
   const std::string_view tool = name->text.substr(1, name->text.size() - 2);
   if (tools == nullptr || std::ranges::find(*tools, tool) != tools->end()) return;
-  throw Refusal("UNKNOWN_TOOL", name->line, concat("There is no tool named ", name->text, ". Use one from the list."));
+  throw Refusal("UNKNOWN_TOOL", name->line,
+                concat("There is no tool named ", name->text, ". Use one from the list."));
 }
 
 }  // namespace coatcheck::plan

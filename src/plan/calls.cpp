@@ -10,7 +10,8 @@ constexpr std::string_view kCallbackMethods =
     "map forEach filter find findIndex findLast findLastIndex some every flatMap reduce reduceRight";
 
 bool has_spread(const Node& call) {
-  return std::ranges::any_of(arguments(call), [](const Node* argument) { return argument->kind == Kind::spread; });
+  return std::ranges::any_of(arguments(call),
+                             [](const Node* argument) { return argument->kind == Kind::spread; });
 }
 
 bool passes_guest_function(const Node& call, std::size_t place) {
@@ -29,7 +30,9 @@ bool has_named_receiver(const Node& call) {
 /// Whether the node is an array or object literal with a function in it.
 bool is_table(const Node* node, int levels = 4) {
   if (node == nullptr || levels == 0 || !node->is({Kind::array, Kind::object, Kind::pair})) return false;
-  return std::ranges::any_of(node->children, [&](const Node* part) { return function_of(*part) != nullptr || is_table(part, levels - 1); });
+  return std::ranges::any_of(node->children, [&](const Node* part) {
+    return function_of(*part) != nullptr || is_table(part, levels - 1);
+  });
 }
 
 }  // namespace
@@ -68,10 +71,15 @@ std::string Emitter::call(Node& node, Use use) {
   if (!has_named_receiver(node)) return "";
   Node& object = receiver(node);
   // No computation can return an item that holds a function.
-  if (among(method, "find findLast") && object.binding != nullptr && is_table(object.binding->initial)) return guest_call(node);
+  if (among(method, "find findLast") && object.binding != nullptr && is_table(object.binding->initial))
+    return guest_call(node);
   if (among(method, "push unshift pop shift")) {
     const std::string setup = node.child(Field::arguments)->guest ? hold_operand(object) : "";
-    return concat("(", setup, op("edit", node, concat(expression(object), ",", quote(method), ",", argument_list(node), use == Use::dropped ? ",true" : ",false")), ")");
+    return concat("(", setup,
+                  op("edit", node,
+                     concat(expression(object), ",", quote(method), ",", argument_list(node),
+                            use == Use::dropped ? ",true" : ",false")),
+                  ")");
   }
   return "";
 }
@@ -80,8 +88,10 @@ std::string Emitter::guest_call(Node& node) {
   Node& callee = *node.child(Field::function);
   const std::vector<Node*>& list = arguments(node);
   if (callee.is_global("run")) {
-    if (has_spread(node) || list.size() > 2) refuse(node, "run() takes a tool's name and one object of arguments.");
-    return op("run", node, concat(list[0]->text, ",", list.size() > 1 ? expression(*list[1]) : "$.record([])"));
+    if (has_spread(node) || list.size() > 2)
+      refuse(node, "run() takes a tool's name and one object of arguments.");
+    return op("run", node,
+              concat(list[0]->text, ",", list.size() > 1 ? expression(*list[1]) : "$.record([])"));
   }
   if (callee.is_global("extract")) return op("extract", node, argument_list(node));
   if (callee.is_global("put")) return argument_list(node) + "[0]";
@@ -91,7 +101,8 @@ std::string Emitter::guest_call(Node& node) {
   if (calls_method_of(node, "Promise")) return op("promise", node, concat(method, ",", argument_list(node)));
   if (calls_method_of(node, "Array")) return op("arrayFrom", node, argument_list(node));
   const char* function = among(method_name(node), kCallbackMethods) ? "each" : "chain";
-  return op(function, *callee.children.back(), concat(expression(receiver(node)), ",", method, ",", argument_list(node)));
+  return op(function, *callee.children.back(),
+            concat(expression(receiver(node)), ",", method, ",", argument_list(node)));
 }
 
 /// A real array of the arguments' values.

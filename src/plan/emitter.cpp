@@ -17,7 +17,8 @@ std::string Emitter::plan(Node& program) {
   const std::string body = statements(program.children, &program);
   const std::string entry = concat(cells(*program.scope), hoisted(*program.scope));
   // `u` holds the units, and `t` the temporary variables of the running function.
-  return concat("function*($){const t={},u=", list_of(units_), ";\n", is_strict(program) ? "$.useStrict();" : "", entry, body, "}");
+  return concat("function*($){const t={},u=", list_of(units_), ";\n",
+                is_strict(program) ? "$.useStrict();" : "", entry, body, "}");
 }
 
 std::string Emitter::at(const Node& node) {
@@ -37,7 +38,9 @@ std::string Emitter::keep(Binding*& binding, const std::string& value) {
   return concat(name(*binding), "={value:", value, "},");
 }
 
-std::string Emitter::hold(Node& node) { return node.held != nullptr ? "" : keep(node.held, expression(node)); }
+std::string Emitter::hold(Node& node) {
+  return node.held != nullptr ? "" : keep(node.held, expression(node));
+}
 
 /// The unit and its cells, as two arguments.
 std::string Emitter::unit(const UnitWriter& writer) {
@@ -94,10 +97,12 @@ std::string Emitter::function_body(Node& node) {
   if (!list.empty() && list.back()->kind == Kind::rest_pattern) {
     rest = concat("$.container(args.slice(", std::to_string(list.size() - 1), "))");
   }
-  const std::string items =
-      rest == "undefined" ? "args" : concat("Object.assign([],args,{", std::to_string(list.size() - 1), ":", rest, "})");
+  const std::string items = rest == "undefined" ? "args"
+                                                : concat("Object.assign([],args,{",
+                                                         std::to_string(list.size() - 1), ":", rest, "})");
   const std::string entry = concat(cells(*node.scope), bind_items(list, items, true), ";\n");
-  const std::string code = body.kind == Kind::block ? statement(body, &node) : concat("return ", expression(body), ";");
+  const std::string code =
+      body.kind == Kind::block ? statement(body, &node) : concat("return ", expression(body), ";");
   return concat("function*(args){const t={};", entry, code, "}");
 }
 

@@ -21,7 +21,8 @@ Node* deciding_link(Node& top) {
   bool guest_above = false;
   for (Node* link = &top; (link->is_access() || link->kind == Kind::call) && link->held == nullptr;) {
     Node* base = link->children.front();
-    guest_above = guest_above || link->children.back()->guest || (link->kind == Kind::call && base->binding && base->guest);
+    guest_above = guest_above || link->children.back()->guest ||
+                  (link->kind == Kind::call && base->binding && base->guest);
     if (link->optional && guest_above) deciding = link;
     if (base->parenthesized) break;
     link = base;
@@ -35,8 +36,8 @@ bool has_guest_branch(const Node& node) {
 }
 
 bool is_literal(const Node& node) {
-  return node.is({Kind::string, Kind::constant}) || (node.kind == Kind::number && !node.text.ends_with('n')) ||
-         node.is_global("undefined");
+  return node.is({Kind::string, Kind::constant}) ||
+         (node.kind == Kind::number && !node.text.ends_with('n')) || node.is_global("undefined");
 }
 
 /// Whether evaluating the node can change no value and no variable.
@@ -72,7 +73,8 @@ bool makes_iterator(const Node& node) {
            });
   }
   const std::string_view method = method_name(node);
-  return among(method, kIteratorMethods) || (among(method, "map filter flatMap") && makes_iterator(receiver(node)));
+  return among(method, kIteratorMethods) ||
+         (among(method, "map filter flatMap") && makes_iterator(receiver(node)));
 }
 
 /// Whether an expression is certain to give a pure function, always the same one.
@@ -107,7 +109,8 @@ std::string Emitter::plain_expression(Node& node, Use use) {
   if (node.binding != nullptr) return concat("$.read(", at(node), ",", name(*node.binding), ")");
   if (Node* link = node.guest ? deciding_link(node) : nullptr) return guarded_chain(node, *link, use);
   if (has_guest_branch(node)) return choice(node, use);
-  if (node.kind == Kind::ternary && is_fixed_function(*node.children[1]) && is_fixed_function(*node.children[2])) {
+  if (node.kind == Kind::ternary && is_fixed_function(*node.children[1]) &&
+      is_fixed_function(*node.children[2])) {
     // Each computation that uses the function makes the choice again, from the condition's value as of now.
     const std::string setup = hold(*node.children.front());
     return concat("(", setup, "new $.Closure(", unit(UnitWriter(aliases_, {&node, &node}).code(node)), "))");
@@ -122,7 +125,8 @@ std::string Emitter::plain_expression(Node& node, Use use) {
     case Kind::sequence: {
       std::string code;
       for (Node* part : node.children) {
-        code += concat(code.empty() ? "(" : ",", expression(*part, part == node.children.back() ? use : Use::dropped));
+        code += concat(code.empty() ? "(" : ",",
+                       expression(*part, part == node.children.back() ? use : Use::dropped));
       }
       return code + ")";
     }
@@ -183,7 +187,8 @@ std::string Emitter::compute(Node& node, Use use, std::string_view function) {
 std::string Emitter::prepare(Node& node) {
   if (!node.guest || node.held != nullptr) return "";
   if (function_of(node) != nullptr) {
-    refuse(node, "A function that is async or calls run() or extract() cannot be passed here. Use a for…of loop.");
+    refuse(node,
+           "A function that is async or calls run() or extract() cannot be passed here. Use a for…of loop.");
   }
   const bool is_step = node.is({Kind::await, Kind::sequence, Kind::array, Kind::object, Kind::assignment,
                                 Kind::compound_assignment, Kind::update}) ||
@@ -196,7 +201,8 @@ std::string Emitter::prepare_operands(Node& node) {
   std::vector<Node*> operands = operands_of(node);
   while (!operands.empty() && !operands.back()->guest) operands.pop_back();
   std::string code;
-  for (Node* operand : operands) code += operand == operands.back() ? prepare(*operand) : hold_operand(*operand);
+  for (Node* operand : operands)
+    code += operand == operands.back() ? prepare(*operand) : hold_operand(*operand);
   return code;
 }
 
@@ -204,7 +210,8 @@ std::string Emitter::prepare_operands(Node& node) {
 std::string Emitter::hold_operand(Node& node) {
   const Node& root = access_root(node);
   const bool builtin = root.kind == Kind::identifier && root.binding == nullptr && root.held == nullptr;
-  if (!node.guest && (is_literal(node) || builtin || node.is({Kind::property, Kind::arrow, Kind::function}))) return "";
+  if (!node.guest && (is_literal(node) || builtin || node.is({Kind::property, Kind::arrow, Kind::function})))
+    return "";
   if (node.field == Field::function && node.binding != nullptr) return "";
   Node& operand = node.kind == Kind::spread ? *node.children.front() : node;
   const bool converts = node.parent->kind == Kind::template_ && node.parent->field != Field::arguments;
@@ -234,7 +241,8 @@ std::string Emitter::known_condition(const Node& node) {
   return concat(first.binding != nullptr || first.is_access() ? "$.known(" : "$.fold(", unit(writer), ")");
 }
 
-/// With a condition that the guest knows, only the chosen branch lends its label. Otherwise it is a computation.
+/// With a condition that the guest knows, only the chosen branch lends its label. Otherwise it is a
+/// computation.
 std::string Emitter::pure_choice(Node& node, Use use) {
   const std::string whole = compute(node, use);
   const std::string known = known_condition(node);
@@ -260,8 +268,8 @@ std::string Emitter::guarded_chain(Node& node, Node& link, Use use) {
   }
   const std::string setup = hold(base);
   link.optional = false;
-  return concat("(", setup, op("test", link, concat(expression(base), ",'nullish'")), "?undefined:",
-                plain_expression(node, use), ")");
+  return concat("(", setup, op("test", link, concat(expression(base), ",'nullish'")),
+                "?undefined:", plain_expression(node, use), ")");
 }
 
 /// A conditional or logical expression that decides whether a call is reached.
@@ -272,9 +280,10 @@ std::string Emitter::choice(Node& node, Use use) {
                   expression(*node.child(Field::alternative), use), ")");
   }
   const std::string setup = hold(first);
-  const std::string test = op("test", first, concat(expression(first), node.op == "??" ? ",'nullish'" : ",'truthy'"));
-  return concat("(", setup, node.op == "||" ? "!" : "", test, "?", expression(*node.children.back(), use), ":",
-                expression(first), ")");
+  const std::string test =
+      op("test", first, concat(expression(first), node.op == "??" ? ",'nullish'" : ",'truthy'"));
+  return concat("(", setup, node.op == "||" ? "!" : "", test, "?", expression(*node.children.back(), use),
+                ":", expression(first), ")");
 }
 
 /// An expression that is only iterated over. No ticket can hold an iterator, so it gives its items.
@@ -289,7 +298,8 @@ std::string Emitter::iterable(Node& node) {
 /// The key of an access, a pair or a shorthand.
 std::string Emitter::key(Node& node) {
   std::string fixed = fixed_key(node);
-  return fixed.empty() ? expression(*node.child(node.kind == Kind::subscript ? Field::index : Field::key)) : fixed;
+  return fixed.empty() ? expression(*node.child(node.kind == Kind::subscript ? Field::index : Field::key))
+                       : fixed;
 }
 
 /// An array or object literal, or the arguments of a call as an array.
@@ -299,26 +309,35 @@ std::string Emitter::literal(Node& node) {
   auto inert_from = node.children.end();
   while (inert_from != node.children.begin() && is_inert(**(inert_from - 1))) --inert_from;
 
-  std::vector<std::string> items;
-  bool plain = !is_object;
+  // With no spread and no computed key, the engine's own literal makes the container's parts.
+  const bool plain = std::ranges::all_of(node.children, [&](const Node* item) {
+    if (!is_object || !(item->kind == Kind::pair || item->shorthand))
+      return !is_object && item->kind != Kind::spread;
+    const std::string fixed = fixed_key(*item);
+    return !fixed.empty() && fixed != quote("__proto__");
+  });
+  std::string items;
   for (auto each = node.children.begin(); each != node.children.end(); ++each) {
     Node& item = **each;
     Node& value = item.is({Kind::pair, Kind::spread}) ? *item.children.back() : item;
     if (item.kind == Kind::hole) refuse(item, "An array cannot have a gap. Write undefined there.");
-    if (node.kind != Kind::arguments && (value.kind == Kind::method || (value.guest && function_of(value) != nullptr))) refuse(value, kFunctionInData);
-    if (item.kind == Kind::default_pattern) refuse(item, "Write `key: value` in an object, not `key = value`.");
+    if (node.kind != Kind::arguments &&
+        (value.kind == Kind::method || (value.guest && function_of(value) != nullptr)))
+      refuse(value, kFunctionInData);
+    if (item.kind == Kind::default_pattern)
+      refuse(item, "Write `key: value` in an object, not `key = value`.");
     if (item.kind == Kind::spread) {
       const char* early = each + 1 < inert_from ? ",true" : ",false";
-      items.push_back("..." + op("spread", item, concat(is_object ? expression(value) : iterable(value), ",", open, early)));
+      items += "..." +
+               op("spread", item, concat(is_object ? expression(value) : iterable(value), ",", open, early));
     } else {
-      const std::string before = is_object ? key(item) + "," : "";
-      items.push_back(concat("[", before, expression(value), "]"));
+      const std::string before = is_object ? key(item) + (plain ? ":" : ",") : "";
+      items += concat(plain ? "" : "[", before, expression(value), plain ? "" : "]");
     }
-    plain = plain && item.kind != Kind::spread;
+    items += ",";
   }
-  if (!plain) return op("literal", node, concat(open, ",", list_of(items)));
-  for (std::string& item : items) item = item.substr(1, item.size() - 2);
-  return concat("$.container(", list_of(items), ")");
+  if (!plain) return op("literal", node, concat(open, ",[", items, "]"));
+  return concat(is_object ? "$.container({__proto__:null," : "$.container([", items, is_object ? "})" : "])");
 }
 
 }  // namespace coatcheck::plan

@@ -76,7 +76,8 @@ Json lower(const Json& message) {
     return JsonObject{{"program", program}, {"check", JsonArray{Json(lowering.script())}}};
   } catch (const Refusal& refusal) {
     return JsonObject{
-        {"refused", JsonObject{{"status", refusal.status}, {"line", refusal.line}, {"message", refusal.what()}}}};
+        {"refused",
+         JsonObject{{"status", refusal.status}, {"line", refusal.line}, {"message", refusal.what()}}}};
   }
 }
 

@@ -85,13 +85,19 @@ std::uint32_t line_of(TSNode node) { return ts_node_start_point(node).row + 1; }
 
 [[noreturn]] void refuse_construct(TSNode node) {
   const std::string_view type = ts_node_type(node);
-  const auto unsupported = [&](const char* message) { throw Refusal("PLAN_UNSUPPORTED", line_of(node), message); };
-  if (type.starts_with("class")) unsupported("Classes are not supported. Use plain objects and helper functions.");
+  const auto unsupported = [&](const char* message) {
+    throw Refusal("PLAN_UNSUPPORTED", line_of(node), message);
+  };
+  if (type.starts_with("class"))
+    unsupported("Classes are not supported. Use plain objects and helper functions.");
   if (type.starts_with("import") || type.starts_with("export")) {
-    unsupported("A plan has no modules. Write its statements directly, and reach everything else through run().");
+    unsupported(
+        "A plan has no modules. Write its statements directly, and reach everything else through run().");
   }
-  if (type == "with_statement") unsupported("`with` is not supported. Write the object's name before each member.");
-  if (among(type, "super meta_property")) unsupported("`super` and `new.target` are not supported. Use plain functions.");
+  if (type == "with_statement")
+    unsupported("`with` is not supported. Write the object's name before each member.");
+  if (among(type, "super meta_property"))
+    unsupported("`super` and `new.target` are not supported. Use plain functions.");
   refuse_syntax(line_of(node), "This is not JavaScript that a plan can hold");
 }
 
@@ -138,8 +144,9 @@ class Converter {
   Node& convert(std::size_t depth, std::size_t height) {
     const TSNode raw = cursor_.node();
     const std::string_view type = ts_node_type(raw);
-    if (among(type, "statement_block switch_body object array arguments parenthesized_expression "
-                    "template_substitution object_pattern array_pattern subscript_expression")) {
+    if (among(type,
+              "statement_block switch_body object array arguments parenthesized_expression "
+              "template_substitution object_pattern array_pattern subscript_expression")) {
       ++depth;
     }
     if (depth > depth_limit_ || height > std::min(kGreatestHeight, 3 * depth_limit_ + 10)) {
@@ -147,8 +154,9 @@ class Converter {
                     concat("The plan nests more deeply than plan_depth (", std::to_string(depth_limit_),
                            " levels) allows. Split long expressions, and keep their parts in variables."));
     }
-    if (among(type, "parenthesized_expression computed_property_name template_substitution else_clause "
-                    "finally_clause")) {
+    if (among(type,
+              "parenthesized_expression computed_property_name template_substitution else_clause "
+              "finally_clause")) {
       Node& inner = unwrap(depth, height);
       inner.parenthesized |= type == "parenthesized_expression";
       inner.computed |= type == "computed_property_name";
@@ -264,12 +272,14 @@ Syntax::Syntax(std::string_view source, std::size_t depth_limit) : source_(with_
   ts_parser_set_language(parser.get(), tree_sitter_javascript());
   Progress progress;
   const std::unique_ptr<TSTree, void (*)(TSTree*)> tree(
-      ts_parser_parse_with_options(parser.get(), nullptr, {&source_, read_source, TSInputEncodingUTF8, nullptr},
+      ts_parser_parse_with_options(parser.get(), nullptr,
+                                   {&source_, read_source, TSInputEncodingUTF8, nullptr},
                                    {&progress, should_give_up}),
       ts_tree_delete);
   if (!tree) {
     const auto before = std::string_view(source_).substr(0, progress.first_error);
-    refuse_syntax(static_cast<std::uint32_t>(std::ranges::count(before, '\n')) + 1, "Syntax error near this line");
+    refuse_syntax(static_cast<std::uint32_t>(std::ranges::count(before, '\n')) + 1,
+                  "Syntax error near this line");
   }
   const TSNode root = ts_tree_root_node(tree.get());
   if (ts_node_has_error(root)) refuse_first_error(root);

@@ -8,7 +8,8 @@ namespace {
 
 bool needs_guest(const Node& node) {
   if (node.kind == Kind::await || node.async) return true;
-  if (node.kind == Kind::identifier) return node.binding == nullptr && among(node.text, "run extract put Promise");
+  if (node.kind == Kind::identifier)
+    return node.binding == nullptr && among(node.text, "run extract put Promise");
   return among(method_name(node), "then catch finally");
 }
 
@@ -77,7 +78,8 @@ class Marker {
   void follow_result(Node& function) {
     if (function.parent == nullptr || !factories_.insert(&function).second) return;
     if (function.field == Field::function) values_.push_back(function.parent);
-    const Node* name = (function.parent->kind == Kind::declarator ? *function.parent : function).child(Field::name);
+    const Node* name =
+        (function.parent->kind == Kind::declarator ? *function.parent : function).child(Field::name);
     if (name == nullptr || name->binding == nullptr) return;
     for (Node* reference : name->binding->references) {
       if (reference->field == Field::function) values_.push_back(reference->parent);
@@ -97,13 +99,16 @@ void mark_handled(Node& start, std::unordered_set<const Binding*>& seen) {
     pending.pop_back();
     if (node.handled) continue;
     node.handled = true;
-    if (node.is({Kind::array, Kind::spread})) pending.insert(pending.end(), node.children.begin(), node.children.end());
-    if (calls_method_of(node, "Promise")) pending.insert(pending.end(), arguments(node).begin(), arguments(node).end());
+    if (node.is({Kind::array, Kind::spread}))
+      pending.insert(pending.end(), node.children.begin(), node.children.end());
+    if (calls_method_of(node, "Promise"))
+      pending.insert(pending.end(), arguments(node).begin(), arguments(node).end());
     if (among(method_name(node), "then catch finally")) pending.push_back(&receiver(node));
     if (node.binding == nullptr || !seen.insert(node.binding).second) continue;
     for (const Node* reference : node.binding->references) {
       const Node& parent = *reference->parent;
-      if (parent.kind == Kind::for_each && reference->field == Field::left) pending.push_back(parent.child(Field::right));
+      if (parent.kind == Kind::for_each && reference->field == Field::left)
+        pending.push_back(parent.child(Field::right));
       if (parent.is({Kind::declarator, Kind::assignment}) && is_written(*reference)) {
         pending.push_back(parent.children.back());
       }
@@ -152,14 +157,16 @@ Node* function_of(const Node& expression) {
 }
 
 bool is_factory(const Node& function) {
-  return std::ranges::any_of(results(function), [](const Node* result) { return function_of(*result) != nullptr; });
+  return std::ranges::any_of(results(function),
+                             [](const Node* result) { return function_of(*result) != nullptr; });
 }
 
 bool gives_guest_function(const Node& expression) {
   if (!expression.guest) return false;
   if (expression.is_function() || expression.binding != nullptr) return true;
   if (expression.kind == Kind::ternary || expression.is_logical()) {
-    return std::ranges::any_of(expression.children, [](const Node* child) { return gives_guest_function(*child); });
+    return std::ranges::any_of(expression.children,
+                               [](const Node* child) { return gives_guest_function(*child); });
   }
   const Node* callee = expression.kind == Kind::call ? function_of(*expression.children.front()) : nullptr;
   return callee != nullptr && is_factory(*callee);

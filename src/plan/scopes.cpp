@@ -66,7 +66,8 @@ class Resolver {
   void check_unresolved() const {
     for (const Node* identifier : unresolved_) {
       if (!implicit_.contains(identifier->text) && !block_functions_.contains(identifier->text)) continue;
-      refuse(*identifier, concat("`", identifier->text, "` may not be defined here. Declare it with const or let first."));
+      refuse(*identifier,
+             concat("`", identifier->text, "` may not be defined here. Declare it with const or let first."));
     }
   }
 
@@ -80,7 +81,8 @@ class Resolver {
 
   /// Enters the node's scope, if it has one, and declares what belongs there.
   void open(Node& node) {
-    if (!node.is({Kind::program, Kind::block, Kind::switch_body, Kind::for_, Kind::for_each, Kind::catch_})) return;
+    if (!node.is({Kind::program, Kind::block, Kind::switch_body, Kind::for_, Kind::for_each, Kind::catch_}))
+      return;
     enter(node);
     if (node.kind == Kind::program) declare_vars(node);
     if (node.kind == Kind::catch_ && node.child(Field::parameter) != nullptr) {
@@ -217,8 +219,8 @@ class Resolver {
     if (write.kind == Kind::for_each) return write.scope;
     if (write.kind != Kind::assignment) return nullptr;
     if (write.field == Field::initializer) return write.parent->scope;
-    const bool direct =
-        write.parent->kind == Kind::expression_statement && write.parent->parent->is({Kind::program, Kind::block});
+    const bool direct = write.parent->kind == Kind::expression_statement &&
+                        write.parent->parent->is({Kind::program, Kind::block});
     return direct ? write.parent->parent->scope : nullptr;
   }
 

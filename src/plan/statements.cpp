@@ -29,16 +29,19 @@ bool is_pure_past_head(const Node& statement) {
   if (!statement.guest) return true;
   if (statement.kind == Kind::labeled) return is_pure_past_head(*statement.child(Field::body));
   const Node* head = head_of(statement);
-  return head != nullptr &&
-         std::ranges::none_of(statement.children, [&](const Node* child) { return child != head && child->guest; });
+  return head != nullptr && std::ranges::none_of(statement.children, [&](const Node* child) {
+           return child != head && child->guest;
+         });
 }
 
 bool is_compound(const Node& statement) {
-  return statement.is({Kind::if_, Kind::switch_, Kind::for_, Kind::for_each, Kind::while_, Kind::do_, Kind::try_,
-                       Kind::labeled});
+  return statement.is({Kind::if_, Kind::switch_, Kind::for_, Kind::for_each, Kind::while_, Kind::do_,
+                       Kind::try_, Kind::labeled});
 }
 
-bool declares(const Node* statement) { return statement->is({Kind::declaration, Kind::function_declaration}); }
+bool declares(const Node* statement) {
+  return statement->is({Kind::declaration, Kind::function_declaration});
+}
 
 /// Whether all that the statements from `first` on declare can be local to them.
 bool keeps_declarations(const Node& first) {
@@ -70,7 +73,8 @@ std::size_t merge_point(std::span<Node* const> list, const Node* tail) {
   }
   if (point == list.size() || !keeps_declarations(*list[point])) return list.size();
   // The next attempt can use top-level variables, and the answer bears the context's label either way.
-  const bool hides_variables = list.front()->parent->kind == Kind::program && list[point]->kind == Kind::if_ &&
+  const bool hides_variables = list.front()->parent->kind == Kind::program &&
+                               list[point]->kind == Kind::if_ &&
                                std::ranges::any_of(list.subspan(point), declares);
   return hides_variables ? list.size() : point;
 }
@@ -78,12 +82,15 @@ std::size_t merge_point(std::span<Node* const> list, const Node* tail) {
 /// The guest would refuse this too, but only after the first round, and with vaguer advice.
 void check_no_removal(const Node& loop) {
   const Node& right = *loop.child(Field::right);
-  const Binding* collection = (among(method_name(right), "entries keys values") ? receiver(right) : right).binding;
+  const Binding* collection =
+      (among(method_name(right), "entries keys values") ? receiver(right) : right).binding;
   if (collection == nullptr) return;
   const auto is_before = [&](const Node* use) { return use->text.data() < right.text.data(); };
   const std::vector<Node*>& uses = collection->references;
-  for (auto use = std::ranges::partition_point(uses, is_before); use != uses.end() && loop.contains(**use); ++use) {
-    if ((*use)->field != Field::object || !among(method_name(*(*use)->parent->parent), "delete clear")) continue;
+  for (auto use = std::ranges::partition_point(uses, is_before); use != uses.end() && loop.contains(**use);
+       ++use) {
+    if ((*use)->field != Field::object || !among(method_name(*(*use)->parent->parent), "delete clear"))
+      continue;
     refuse(**use, concat("A loop with calls cannot delete from what it goes through. Go through a copy: [...",
                          right.text, "]."));
   }
@@ -121,7 +128,8 @@ std::string Emitter::merged(std::span<Node* const> list, const Node* exit) {
   if (continues) writer.text("}while(false)");
   const std::string value = concat("(", head, op("compute", first, unit(writer)), ")");
   if (returns) return concat("return $.returned(", at(first), ",", value, ");\n");
-  return concat(value, ";", continues && list.back()->kind == Kind::continue_ ? statement(*list.back(), nullptr) : "\n");
+  return concat(value, ";",
+                continues && list.back()->kind == Kind::continue_ ? statement(*list.back(), nullptr) : "\n");
 }
 
 /// As `pure_choice`.
@@ -143,7 +151,8 @@ std::string Emitter::pure_if(Node& node) {
 std::string Emitter::statement(Node& node, const Node* tail) {
   if (node.kind == Kind::if_ && !node.guest && !node.exits) return pure_if(node);
   Node* const alone[] = {&node};
-  if (is_compound(node) && is_pure_past_head(node) && (!node.exits || (tail != nullptr && node.exit == tail))) {
+  if (is_compound(node) && is_pure_past_head(node) &&
+      (!node.exits || (tail != nullptr && node.exit == tail))) {
     return concat("{", merged(alone, node.exit), "}");
   }
   switch (node.kind) {
@@ -196,7 +205,8 @@ std::string Emitter::declaration(Node& node) {
     if (value == nullptr && node.op == "var") continue;
     Node& target = *declarator->child(Field::name);
     std::string initial = "undefined";
-    if (value != nullptr) initial = target.kind == Kind::array_pattern ? iterable(*value) : expression(*value);
+    if (value != nullptr)
+      initial = target.kind == Kind::array_pattern ? iterable(*value) : expression(*value);
     code += bind(target, initial, true) + ",";
   }
   return code + "0";
@@ -224,7 +234,8 @@ std::string Emitter::for_loop(Node& node) {
   if (first != nullptr) start += (declared ? declaration(*first) : expression(*first, Use::dropped)) + ",";
   // Each round has its own copy of the variables, which a closure made in it keeps.
   std::string next;
-  for (const Binding* binding : node.scope->bindings) next += concat(name(*binding), "={...", name(*binding), "},");
+  for (const Binding* binding : node.scope->bindings)
+    next += concat(name(*binding), "={...", name(*binding), "},");
   start += next + "0)";
   next += clause(Field::increment) != nullptr ? expression(*clause(Field::increment), Use::dropped) : "0";
   const std::string test = clause(Field::condition) != nullptr ? condition(*clause(Field::condition)) : "";
@@ -246,12 +257,13 @@ std::string Emitter::for_each(Node& node) {
     source = op("iterate", right, iterable(right));
   }
   const std::string item = node.async ? "$.awaited(cursor.value)" : "cursor.value";
-  const std::string entry = concat(cells(*node.scope), bind(*node.child(Field::left), item, !node.keyword.empty()));
+  const std::string entry =
+      concat(cells(*node.scope), bind(*node.child(Field::left), item, !node.keyword.empty()));
   // The head sees the loop's variables too, before they are set.
   std::string start = cells(*node.scope);
   if (!start.empty()) start.back() = ',';
-  return concat("for(", start.empty() ? "let " : start, "cursor=", source, ";yield*cursor.next();){", entry, ";\n",
-                statement(*node.child(Field::body), &node), "}\n");
+  return concat("for(", start.empty() ? "let " : start, "cursor=", source, ";yield*cursor.next();){", entry,
+                ";\n", statement(*node.child(Field::body), &node), "}\n");
 }
 
 std::string Emitter::switch_statement(Node& node) {
@@ -277,12 +289,14 @@ std::string Emitter::switch_statement(Node& node) {
 
 std::string Emitter::try_statement(Node& node, const Node* tail) {
   const auto watched = [](const std::string& code) {
-    return concat("try{try{$.enterTry();", code, "}catch(error){$.caught(error);throw error}finally{$.leaveTry()}}");
+    return concat("try{try{$.enterTry();", code,
+                  "}catch(error){$.caught(error);throw error}finally{$.leaveTry()}}");
   };
   std::string code = statement(*node.child(Field::body), tail);
   if (Node* handler = node.child(Field::handler)) {
     Node* parameter = handler->child(Field::parameter);
-    const std::string entry = parameter != nullptr ? bind(*parameter, "$.caught(error)", true) : "$.caught(error)";
+    const std::string entry =
+        parameter != nullptr ? bind(*parameter, "$.caught(error)", true) : "$.caught(error)";
     code = concat(watched(code), "catch(error){", cells(*handler->scope), entry, ";",
                   statement(*handler->child(Field::body), tail), "}");
   }

@@ -31,7 +31,8 @@ bool folds(const Node& node) {
       return node.binding == nullptr && (among(node.text, "undefined NaN Infinity") ||
                                          node.field == Field::function || node.field == Field::object);
     default:
-      return node.is({Kind::string, Kind::constant, Kind::template_, Kind::ternary, Kind::arguments, Kind::property});
+      return node.is(
+          {Kind::string, Kind::constant, Kind::template_, Kind::ternary, Kind::arguments, Kind::property});
   }
 }
 
@@ -80,7 +81,8 @@ UnitWriter& UnitWriter::code(const Node& node) {
   note_effects(node);
   if (node.is_access() && access(node)) return *this;
   foldable_ = foldable_ && folds(node);
-  const bool declares_outside = (node.op == "var" || node.keyword == "var") && !extent_.covers(enclosing_function(node));
+  const bool declares_outside =
+      (node.op == "var" || node.keyword == "var") && !extent_.covers(enclosing_function(node));
   if (declares_outside && node.kind == Kind::declaration) {
     outside_declaration(node);
   } else if (declares_outside) {
@@ -110,6 +112,7 @@ std::string UnitWriter::finish() const {
   if (!appends_.empty()) unit += concat(",appends:", list_of(appends_));
   if (!targets_.empty()) unit += concat(",targets:", list_of(targets_));
   if (!assigns_.empty()) unit += concat(",assigns:", list_of(assigns_));
+  if (!stores_.empty()) unit += concat(",stores:", list_of(stores_));
   if (!aliases_.empty()) unit += concat(",aliases:", list_of(aliases_));
   if (foldable_) unit += concat(",fold:$$=>(", folded, ")");
   return unit + "}";
@@ -174,6 +177,11 @@ void UnitWriter::note_effects(const Node& node) {
 void UnitWriter::variable(const Node& identifier) {
   if (identifier.shorthand) text(identifier.text).text(":");
   value(*identifier.binding);
+  const Node& parent = *identifier.parent;
+  const bool is_stored = parent.kind == Kind::arguments
+                             ? among(method_name(*parent.parent), "push unshift splice add set")
+                             : parent.kind == Kind::assignment && parent.children.front()->is_access();
+  if (is_stored) stores_.insert(cell(*identifier.binding));
   if (!is_written(identifier)) return;
   assigns_.insert(cell(*identifier.binding));
   note_aliases(cell(*identifier.binding), finder_.assigned_to(identifier, extent_));
@@ -190,7 +198,8 @@ bool UnitWriter::access(const Node& node) {
   // In `a.b?.c?.d`, a failure past `a.b` means undefined, unless the chain goes on without `?.`.
   const auto optional = std::ranges::find_if(links, &Node::optional);
   const bool goes_on = (node.field == Field::object && !node.parenthesized && !node.parent->optional);
-  if (optional != links.end() && (goes_on || !std::all_of(optional, links.end(), std::mem_fn(&Node::optional)))) {
+  if (optional != links.end() &&
+      (goes_on || !std::all_of(optional, links.end(), std::mem_fn(&Node::optional)))) {
     return false;
   }
   std::string steps = cell(root->held != nullptr ? *root->held : *root->binding);
@@ -218,7 +227,8 @@ bool UnitWriter::access(const Node& node) {
 bool UnitWriter::append(const Node& node) {
   if (method_name(node) != "push" || node.parent->kind != Kind::expression_statement) return false;
   const Node& list = receiver(node);
-  if (!is_outside(list) || list.held != nullptr || node.optional || node.children.front()->optional) return false;
+  if (!is_outside(list) || list.held != nullptr || node.optional || node.children.front()->optional)
+    return false;
   foldable_ = false;
   appends_.push_back(std::to_string(uses_.size()));
   value(*list.binding).text(".push").code(*node.child(Field::arguments));

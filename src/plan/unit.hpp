@@ -61,6 +61,7 @@ class UnitWriter {
   std::vector<const Binding*> cells_;
   std::map<const Binding*, std::size_t> cell_numbers_;
   std::set<std::string> assigns_;
+  std::set<std::string> stores_;
   std::set<std::string> targets_;
   std::set<std::string> aliases_;
   std::vector<std::string> appends_;

@@ -20,7 +20,8 @@ bool has_stateful_flag(const Node& regex) {
 /// Whether the expression is a regular expression with no position that anyone could read later.
 bool is_stateless_regex(const Node& expression) {
   const Binding* binding = expression.binding;
-  const Node* value = binding != nullptr && binding->origin == Binding::Origin::constant ? binding->initial : &expression;
+  const Node* value =
+      binding != nullptr && binding->origin == Binding::Origin::constant ? binding->initial : &expression;
   if (value == nullptr || value->kind != Kind::regex) return false;
   return value == &expression || !has_stateful_flag(*value);
 }
@@ -29,15 +30,17 @@ bool is_stateless_regex(const Node& expression) {
 bool is_fresh(const Node& expression, Extent extent) {
   if (expression.held != nullptr) return false;
   if (const Binding* binding = expression.binding) {
-    return binding->origin == Binding::Origin::constant && extent.owns(*binding) && binding->initial != nullptr &&
-           binding->initial->binding == nullptr && is_fresh(*binding->initial, extent);
+    return binding->origin == Binding::Origin::constant && extent.owns(*binding) &&
+           binding->initial != nullptr && binding->initial->binding == nullptr &&
+           is_fresh(*binding->initial, extent);
   }
   if (expression.kind == Kind::new_) {
     const Node& type = *expression.children.front();
     return type.is_global("Map") || type.is_global("Set") || type.is_global("Date");
   }
   return expression.is({Kind::array, Kind::object}) ||
-         among(method_name(expression), "filter map flatMap flat slice concat split entries keys values from");
+         among(method_name(expression),
+               "filter map flatMap flat slice concat split entries keys values from");
 }
 
 /// A call such as `list[name]()` or `method.call(list)`, which could be of any method.
@@ -56,7 +59,8 @@ const Node* changed_expression(const Node& node) {
   if (receiver(node).is_global("Object")) {
     return among(method, kObjectMutators) && !arguments(node).empty() ? arguments(node).front() : nullptr;
   }
-  const bool changes = among(method, kMutators) || (among(method, "test exec") && !is_stateless_regex(receiver(node)));
+  const bool changes =
+      among(method, kMutators) || (among(method, "test exec") && !is_stateless_regex(receiver(node)));
   return changes ? &receiver(node) : nullptr;
 }
 
@@ -74,7 +78,9 @@ bool may_write(const Node& node, Extent extent) {
          (is_kept && (among(member_name(node), kMutators) || among(member_name(node), kObjectMutators)));
 }
 
-bool may_remove(const Node& node) { return calls_any_method(node) || among(member_name(node), "delete clear"); }
+bool may_remove(const Node& node) {
+  return calls_any_method(node) || among(member_name(node), "delete clear");
+}
 
 bool makes_stateful_regex(const Node& node) {
   if (node.is_global("RegExp")) return true;
@@ -91,12 +97,15 @@ bool is_primitive(const Node& expression) {
     case Kind::compound_assignment:
       return !among(expression.op, "&&= ||= ?\?=");
     case Kind::ternary:
-      return is_primitive(*expression.child(Field::consequence)) && is_primitive(*expression.child(Field::alternative));
+      return is_primitive(*expression.child(Field::consequence)) &&
+             is_primitive(*expression.child(Field::alternative));
     case Kind::call:
       return among(method_name(expression), kPrimitiveMethods) || calls_method_of(expression, "Math") ||
-             expression.children.front()->is_global("String") || expression.children.front()->is_global("Number");
+             expression.children.front()->is_global("String") ||
+             expression.children.front()->is_global("Number");
     default:
-      return expression.is({Kind::number, Kind::string, Kind::constant, Kind::template_, Kind::unary, Kind::update});
+      return expression.is(
+          {Kind::number, Kind::string, Kind::constant, Kind::template_, Kind::unary, Kind::update});
   }
 }
 

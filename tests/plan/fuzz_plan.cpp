@@ -35,9 +35,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (split != std::string_view::npos) {
       const Json first = parse_json(plan::lower_message(plan::start_message(text.substr(0, split))));
       if (first.as_object().contains("refused") || !compiles(first.at("check").at(0).as_string())) return 0;
-      earlier.push_back(JsonObject{{"plan", text.substr(0, split)}, {"first", 0}, {"done", 1}, {"replies", JsonArray()}});
+      earlier.push_back(
+          JsonObject{{"plan", text.substr(0, split)}, {"first", 0}, {"done", 1}, {"replies", JsonArray()}});
     }
-    const Json lowered = parse_json(plan::lower_message(plan::start_message(text.substr(split + 1), earlier)));
+    const Json lowered =
+        parse_json(plan::lower_message(plan::start_message(text.substr(split + 1), earlier)));
     if (lowered.as_object().contains("refused") || !compiles(lowered.at("check").at(0).as_string())) return 0;
     if (compiles(lowered.at("program").as_string())) return 0;
     std::cerr << std::string_view(lowered.at("program").as_string()) << '\n';

@@ -26,19 +26,22 @@ struct Trace {
   }
 
   [[nodiscard]] long count(std::string_view op) const {
-    return std::ranges::count_if(commands, [&](const Json& command) { return command.at(0).as_string() == op; });
+    return std::ranges::count_if(commands,
+                                 [&](const Json& command) { return command.at(0).as_string() == op; });
   }
 
   /// The operands of the last such command.
   [[nodiscard]] std::string last(std::string_view op, std::size_t skip = 0) const {
-    const auto found = std::find_if(commands.rbegin(), commands.rend(), [&](const Json& command) { return command.at(0).as_string() == op; });
+    const auto found = std::find_if(commands.rbegin(), commands.rend(),
+                                    [&](const Json& command) { return command.at(0).as_string() == op; });
     REQUIRE(found != commands.rend());
     return to_text(JsonArray(found->as_array().begin() + 4 + skip, found->as_array().end()));
   }
 };
 
 /// Plays the core: gives the `replies` in turn, and then true.
-Trace trace(std::string_view plan, std::deque<Json> replies = {}, const JsonArray& earlier = {}, int first = 0) {
+Trace trace(std::string_view plan, std::deque<Json> replies = {}, const JsonArray& earlier = {},
+            int first = 0) {
   static const auto guest = worker::make_guest(std::size_t{256} << 20);
   Trace trace;
   for (std::string message = start_message(plan, earlier, first); trace.commands.size() < most_commands;) {
@@ -75,9 +78,10 @@ JsonObject attempt(std::string_view plan, int done, const JsonArray& replies = {
 TEST_CASE("a straight plan is one batch, and each command has its position") {
   const Trace sent = trace("const a = run('read', { n: 1 });\n  run('send', { to: a.x, n: 2 });");
   CHECK(sent.batches == 1);
-  CHECK(to_text(sent.commands) ==
-        R"([["run",1,11,false,"read",[{"n":1}]],["get",2,21,false,0,["x"]],["build",2,3,false,{"to":1,"n":[2]}],)"
-        R"(["run",2,3,false,"send",2],["return",2,3,false,[{"$":"undefined"}]]])");
+  CHECK(
+      to_text(sent.commands) ==
+      R"([["run",1,11,false,"read",[{"n":1}]],["get",2,21,false,0,["x"]],["build",2,3,false,{"to":1,"n":[2]}],)"
+      R"(["run",2,3,false,"send",2],["return",2,3,false,[{"$":"undefined"}]]])");
 }
 
 TEST_CASE("a computation gets the narrowest inputs") {
@@ -93,9 +97,11 @@ TEST_CASE("a computation gets the narrowest inputs") {
 
 TEST_CASE("parts keep their labels in what the plan puts together") {
   CHECK(after_reads("const list = []; list.push(a); list.push(b); return list;").last("build") == "[[0,1]]");
-  CHECK(after_reads("const o = { a }; o.b = b; return { ...o, c: 1 };").last("build") == R"([{"a":0,"b":1,"c":[1]}])");
+  CHECK(after_reads("const o = { a }; o.b = b; return { ...o, c: 1 };").last("build") ==
+        R"([{"a":0,"b":1,"c":[1]}])");
   CHECK(trace("return [1, 2].map(n => run('read', { n }));").ops() == "run run build return");
-  CHECK(trace("const [a, b] = await Promise.all([run('read', {}), run('read', {})]); return b;").ops() == "run run return");
+  CHECK(trace("const [a, b] = await Promise.all([run('read', {}), run('read', {})]); return b;").ops() ==
+        "run run return");
 }
 
 TEST_CASE("the guest asks only about what decides a call") {
@@ -105,7 +111,8 @@ TEST_CASE("the guest asks only about what decides a call") {
            "for (const row of run('read', {}).rows) if (row.x) b.n++;",
            "if (a.x) throw new Error('x'); run('send', {});",
            "if (a.x) return 1; return 2;",
-           "function f() { const c = run('read', {}); if (!c.x) return 0; const d = c.x; return d; } f(); f();",
+           "function f() { const c = run('read', {}); if (!c.x) return 0; const d = c.x; return d; } f(); "
+           "f();",
            "for (const n of [1, 2]) { const c = run('read', { n }); if (!c.x) continue; b.n++; }",
            "return [1, 2].filter(n => run('read', { n }).ok);",
            "const { x = 1 } = a, [y] = b; run('send', { x, y });",
@@ -118,7 +125,8 @@ TEST_CASE("the guest asks only about what decides a call") {
   }
   CHECK(after_reads("if (a.x) return 1; run('send', {});", {false}).ops() == "run run get test run return");
   CHECK(after_reads("a.x && run('send', {});", {false}).ops() == "run run get test return");
-  CHECK(after_reads("for (const x of a) run('send', x);", {2}).ops() == "run run count get run get run return");
+  CHECK(after_reads("for (const x of a) run('send', x);", {2}).ops() ==
+        "run run count get run get run return");
 }
 
 TEST_CASE("only a command that can fail is declared as inside a try") {
@@ -130,7 +138,9 @@ TEST_CASE("only a command that can fail is declared as inside a try") {
 }
 
 TEST_CASE("a loop over the plan's own numbers needs no realm and no reply") {
-  const Trace sent = trace("let odd = 0; for (let i = 0; i < 1000; i++) { if (i % 2) odd++; run('read', { q: 'page ' + i }); } return odd;");
+  const Trace sent = trace(
+      "let odd = 0; for (let i = 0; i < 1000; i++) { if (i % 2) odd++; run('read', { q: 'page ' + i }); } "
+      "return odd;");
   CHECK(sent.batches == 1);
   CHECK(sent.commands.size() == 1001);
   CHECK(sent.last("run") == R"(["read",[{"q":"page 999"}]])");
@@ -143,11 +153,14 @@ TEST_CASE("the clock and chance are left to a realm") {
 }
 
 TEST_CASE("an index loop counts its array once") {
-  CHECK(after_reads("for (let i = 0; i < a.length; i++) run('send', a[i]);", {2}).ops() == "run run count get run get run return");
+  CHECK(after_reads("for (let i = 0; i < a.length; i++) run('send', a[i]);", {2}).ops() ==
+        "run run count get run get run return");
 }
 
 TEST_CASE("a list that grows under a condition does not go through a realm each time") {
-  const Trace sent = trace("const found = []; for (const n of [1, 2]) { const r = run('read', { n }); if (r.ok) found.push(r.x); } return found;");
+  const Trace sent = trace(
+      "const found = []; for (const n of [1, 2]) { const r = run('read', { n }); if (r.ok) found.push(r.x); "
+      "} return found;");
   CHECK(sent.ops() == "run compute run compute build compute return");
   CHECK(to_text(sent.commands[3].at(5)) == R"([[2,"ok"],[2,"x"]])");
 }
@@ -166,14 +179,18 @@ TEST_CASE("an endless loop of commands streams them in batches") {
 }
 
 TEST_CASE("endless recursion meets a limit and runs no catch") {
-  const Trace sent = trace("run('read', {}); async function f() { f(); } try { f(); } catch { run('send', {}); } finally { run('send', {}); }");
+  const Trace sent = trace(
+      "run('read', {}); async function f() { f(); } try { f(); } catch { run('send', {}); } finally { "
+      "run('send', {}); }");
   CHECK(sent.ops() == "run");
   CHECK(sent.limit == "depth");
 }
 
 TEST_CASE("the next attempt has the variables and helpers as they stood") {
-  const JsonArray earlier = {attempt("let n = 1; const a = run('read', {}); const again = () => run('read', { n });"
-                                     "try { n = 2; if (a) run('send', {}); } finally { n = 3; } const late = 1;", 2, {true})};
+  const JsonArray earlier = {
+      attempt("let n = 1; const a = run('read', {}); const again = () => run('read', { n });"
+              "try { n = 2; if (a) run('send', {}); } finally { n = 3; } const late = 1;",
+              2, {true})};
   const Trace sent = trace("again(); return [a, n];", {}, earlier, 2);
   CHECK(sent.ops() == "run build return");
   CHECK(sent.last("run") == R"(["read",[{"n":2}]])");
@@ -183,12 +200,14 @@ TEST_CASE("the next attempt has the variables and helpers as they stood") {
 }
 
 TEST_CASE("a variable outlives an attempt that failed to declare it anew") {
-  const JsonArray earlier = {attempt("const a = run('read', {}); a.x;", 1), attempt("const a = run('read', {});", 0, {}, 1)};
+  const JsonArray earlier = {attempt("const a = run('read', {}); a.x;", 1),
+                             attempt("const a = run('read', {});", 0, {}, 1)};
   CHECK(trace("return a;", {}, earlier, 1).last("return") == "[0]");
 }
 
 TEST_CASE("the replay of a plan that spun without a command ends") {
-  const JsonArray earlier = {attempt("const a = run('read', {}); for (let i = 0; ; i++) if (i < 0) run('send', {});", 1)};
+  const JsonArray earlier = {
+      attempt("const a = run('read', {}); for (let i = 0; ; i++) if (i < 0) run('send', {});", 1)};
   CHECK(trace("return a;", {}, earlier, 1).last("return") == "[0]");
 }
 

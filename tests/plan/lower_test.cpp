@@ -100,7 +100,8 @@ TEST_CASE("a plan's own names may shadow the globals") {
 }
 
 TEST_CASE("a plan as editors save it is read like a clean one") {
-  CHECK(verdict("\xEF\xBB\xBF" "const größe = `a\r\nb`;\r\nreturn größe;\r\n") == "accepted");
+  CHECK(verdict("\xEF\xBB\xBF"
+                "const größe = `a\r\nb`;\r\nreturn größe;\r\n") == "accepted");
   CHECK(verdict("1;\r\n2;\r3;\neval('');").starts_with("PLAN_UNSUPPORTED 4"));
   CHECK(verdict("") == "accepted");
   CHECK(verdict("// nothing") == "accepted");
@@ -130,11 +131,14 @@ TEST_CASE("the program grows in line with the plan") {
     std::string plan = "const f0 = x => x;";
     for (int i = 1; i < count; ++i) {
       const std::string name = "f" + std::to_string(i);
-      plan += "const " + name + " = x => f" + std::to_string(i - 1) + "(x); run('send', { x: " + name + "(1) });";
+      plan +=
+          "const " + name + " = x => f" + std::to_string(i - 1) + "(x); run('send', { x: " + name + "(1) });";
     }
     return plan;
   };
-  const auto branches = [](int count) { return "let a = 1;" + repeat("if (a === 2) a = a ? 1 : 2; else ", count) + "a++;"; };
+  const auto branches = [](int count) {
+    return "let a = 1;" + repeat("if (a === 2) a = a ? 1 : 2; else ", count) + "a++;";
+  };
   for (const auto& make : std::initializer_list<std::function<std::string(int)>>{helpers, branches}) {
     const auto size = [&](int count) { return lowered(make(count)).at("program").as_string().size(); };
     CHECK(size(300) < 12 * size(30));

@@ -74,5 +74,5 @@ export function renew(ref: Ref, ticket: number, affected: ReadonlySet<Ref>): voi
   ref.ticket = ticket;
   ref.parts = ref.length = undefined;
   ref.uniform = true;
-  for (const [key, child] of ref.children ?? []) if (!affected.has(child)) ref.children?.delete(key);
+  for (const [key, child] of ref.children ?? []) if (!child.named && !affected.has(child)) ref.children?.delete(key);
 }

@@ -3,7 +3,7 @@
 import { addAffected, relate, renew, takeOverList } from "./aliases";
 import { ask, attempt, perform, send, unsupported } from "./commands";
 import { give, lend, MISSING } from "./operands";
-import { cellAt, follow, keysOf, passes, type Resolved, type Step } from "./paths";
+import { follow, keysOf, passes, type Resolved, type Step } from "./paths";
 import { guardTables, isTable, tableCode, tableContents } from "./tables";
 import {
   type Cell, clock, Closure, growable, isKey, keep, type Key, link, type Path, Ref, type Task, Thrown, type Unit,
@@ -31,7 +31,6 @@ export class Computation {
   private readonly appended = new Map<Ref, string>();
   private readonly tables = new Map<Ref, string>();
   private readonly tableDeclarations: string[] = [];
-  private readonly wholeInputs = new Set<Ref>();
   /** Paths to the objects from which the core reads a part that the code might change. */
   private readonly readAhead: unknown[][] = [];
   private readonly inputs: unknown[][] = [];
@@ -48,11 +47,11 @@ export class Computation {
       this.writesNames ||= unit.writesNames === true;
       if (unit.code.some((piece) => piece.includes("$$optional"))) this.declarations.add(OPTIONAL);
       for (const index of unit.assigns ?? []) {
-        const cell = cellAt(cells, index);
+        const cell = cells[index];
         if (!this.assigned.has(cell)) this.assigned.set(cell, `$$v${String(this.assigned.size)}`);
       }
       for (const path of unit.uses) {
-        this.include(cellAt(cells, path[0]).value);
+        this.include(cells[path[0]].value);
         const [value] = follow(cells, path, EVERY_CELL);
         const contents = tableContents(value);
         this.writes ||= contents.length > 0;
@@ -97,7 +96,7 @@ export class Computation {
     result.uniform = true;
     // A part that was read ahead of the code is out of date if its holder changed under another name.
     if (this.readAhead.length > 0) send("compute", "()=>{}", this.readAhead, false);
-    this.store(tickets);
+    if (outputs.length > 0) this.store(tickets);
     for (const [cell, ref, depth, keys] of aliases) {
       const value = cell ? cell.value : result;
       if (value !== UNSET) relate(value, ref, depth, keys);
@@ -164,9 +163,9 @@ export class Computation {
   }
 
   private use(cells: readonly Cell[], path: Path): string {
-    const variable = this.assigned.get(cellAt(cells, path[0]));
+    const variable = this.assigned.get(cells[path[0]]);
     if (variable !== undefined) {
-      const steps = path.slice(1).map((key) => (typeof key === "object" && key ? cellAt(cells, key[0]) : key));
+      const steps = path.slice(1).map((key) => (typeof key === "object" && key ? cells[key[0]] : key));
       return variable + this.subscripts(steps);
     }
     const [value, rest] = follow(cells, path, this.assigned);
@@ -185,8 +184,7 @@ export class Computation {
     if (value instanceof Ref && !this.affected.has(value)) {
       for (let key = rest[0]; isKey(key); key = rest[keys.length]) keys.push(key);
       const exposed = this.writesNames || keys.some((key) => key === "length" || !isNaN(Number(key)));
-      if (keys.length === 0) this.wholeInputs.add(value);
-      else if (this.writes && exposed) this.readAhead.push([give(value), ...keys.slice(0, -1), MISSING]);
+      if (this.writes && exposed && keys.length > 0) this.readAhead.push([give(value), ...keys.slice(0, -1), MISSING]);
     }
     return this.input(value, keys) + this.subscripts(rest.slice(keys.length));
   }
@@ -222,6 +220,7 @@ export class Computation {
   }
 
   private store(tickets: readonly number[]): void {
+    const stored = this.all.flatMap(({ unit, cells }) => (unit.stores ?? []).map((index) => cells[index].value));
     let index = 0;
     for (const cell of this.assigned.keys()) {
       cell.value = keep(new Ref(tickets[index++]));
@@ -237,10 +236,9 @@ export class Computation {
     const removes = this.all.some(({ unit }) => unit.removes);
     for (const ref of this.affected) {
       renew(ref, tickets[index++] ?? -1, this.affected);
-      if (removes) ref.removals++;
+      if (removes) ref.removals = (ref.removals ?? 0) + 1;
     }
-    // The code may have put an input into what it changed.
-    for (const input of this.wholeInputs) for (const holder of holders) link(input, holder, 0, 1);
+    for (const value of stored) for (const holder of holders) if (value !== UNSET) link(value, holder, 0, 1);
     if (holders.length > 0) clock.edits++;
   }
 }

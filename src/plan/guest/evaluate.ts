@@ -3,7 +3,7 @@
 import { ask, attempt } from "./commands";
 import { Computation } from "./computation";
 import { give, lend } from "./operands";
-import { follow } from "./paths";
+import { follow, held } from "./paths";
 import {
   type Cell, clock, isLiteral, type Literal, Ref, type Task, type Unit, UNSET, type Value, view,
 } from "./values";
@@ -14,12 +14,10 @@ const LONGEST_STRING = 65536;
 export function fold(unit: Unit, cells: readonly Cell[], lengths?: number[]): Literal | typeof UNSET {
   if (!unit.fold) return UNSET;
   const values: Literal[] = [];
-  for (const path of unit.uses) {
-    const [value, rest] = follow(cells, path);
-    const length = lengths?.[values.length];
-    if (length !== undefined) values.push(length);
-    else if (rest.length === 0 && isLiteral(value)) values.push(value);
-    else return UNSET;
+  for (let index = 0; index < unit.uses.length; index++) {
+    const value = lengths?.[index] ?? held(cells, unit.uses[index]);
+    if (!isLiteral(value)) return UNSET;
+    values.push(value);
   }
   const result = unit.fold(values);
   attempt.steps += typeof result === "string" ? 1 + (result.length >> 8) : 1;
@@ -28,8 +26,8 @@ export function fold(unit: Unit, cells: readonly Cell[], lengths?: number[]): Li
 
 /** The value of a unit that is one variable or a part of one, if the guest can tell whether it is truthy. */
 export function known(unit: Unit, cells: readonly Cell[]): Cell["value"] {
-  const [value, rest] = follow(cells, unit.uses[0] ?? [0]);
-  return rest.length === 0 && value !== UNSET && isKnown(value) ? value : UNSET;
+  const value = held(cells, unit.uses[0]);
+  return value !== UNSET && isKnown(value) ? value : UNSET;
 }
 
 export function* compute(position: number, unit: Unit, cells: readonly Cell[]): Task<Value> {

@@ -48,7 +48,7 @@ export class Cursor {
 class CopyCursor extends Cursor {
   private ticket: number | undefined;
   private writes = -1;
-  private readonly removals: number;
+  private readonly removals: number | undefined;
 
   constructor(
     position: number,
@@ -56,7 +56,7 @@ class CopyCursor extends Cursor {
     private readonly call: string,
   ) {
     super(position, undefined);
-    this.removals = source instanceof Ref ? keep(source).removals : 0;
+    this.removals = source instanceof Ref ? keep(source).removals : undefined;
   }
 
   override *next(): Task<boolean> {

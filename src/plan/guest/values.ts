@@ -18,28 +18,29 @@ export interface Link {
 
 /**
  * A ticket, or an array or object that the guest holds itself until a computation may keep it.
- * All names for the value share one `Ref`, which takes a new ticket when the value changes.
+ * All names for the value share one `Ref`, which takes a new ticket when the value changes. Fields
+ * are absent until they are set, as most tickets need none of them.
  */
 export class Ref {
   /** Up to date while there is no ticket, and after that until a computation writes. */
-  parts: Parts | undefined;
+  declare parts?: Parts;
   /** Parts that stand for their own items, however many. With any, only `push` can use `parts`. */
-  runs: Set<Value> | undefined;
+  declare runs?: Set<Value>;
   /** `clock.writes` when `parts` or `length` was last known to be right. */
-  checked = -1;
-  length: number | undefined;
+  declare checked?: number;
+  declare length?: number;
   /** A ticket for a copy of `parts`, good while `clock.edits` stays at `edits`. */
-  copy: { ticket: number; edits: number } | undefined;
+  declare copy?: { ticket: number; edits: number };
   /** Whether the plan can still reach it, so that it must be kept up to date. */
-  named = false;
+  declare named?: boolean;
   /** Whether all its parts have one label, so that taking the whole loses nothing. */
-  uniform = false;
+  declare uniform?: boolean;
   /** How many computations may have taken an entry out of it. */
-  removals = 0;
+  declare removals?: number;
   /** The value that a `get` took it from, and that value's ticket at the time. */
-  source: { ref: Ref; ticket: number | undefined } | undefined;
-  links: Link[] | undefined;
-  children: Map<string, Ref> | undefined;
+  declare source?: { ref: Ref; ticket: number | undefined };
+  declare links?: Link[];
+  declare children?: Map<string, Ref>;
 
   constructor(public ticket?: number) {}
 }
@@ -78,6 +79,8 @@ export interface Unit {
   /** The uses that only receive a `push` whose result is dropped. They are not among the `targets`. */
   appends?: readonly number[];
   assigns?: readonly number[];
+  /** The cells whose value it may put into what it changes. */
+  stores?: readonly number[];
   /** The result (-1) or an assigned cell may hold, that many levels down, the object at the path. */
   aliases?: readonly (readonly [number, number, Path])[];
   /** The same expression for the guest to evaluate, given the literal value of each use. */
@@ -136,7 +139,7 @@ export function keepPart<T extends Value>(value: T): T {
 export function container(parts: Parts): Ref {
   const ref = new Ref();
   ref.parts = parts;
-  Object.values(parts).forEach(keepPart);
+  for (const part of Array.isArray(parts) ? parts : Object.values(parts)) if (typeof part === "object") keepPart(part);
   return ref;
 }
 
