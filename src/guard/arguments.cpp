@@ -55,7 +55,9 @@ class UrlWalk {
   void add_argument_vector(std::string_view program, const JsonArray& words) {
     std::string command(program);
     for (const Json& word : words) {
-      if (word.is_string()) command.append(" ").append(word.get_string());
+      // A string of several words was read as a command of its own.
+      const bool is_word = word.is_string() && word.get_string().find(' ') == none;
+      command.append(" ").append(is_word ? std::string_view(word.get_string()) : "_");
     }
     for (std::string& host : url::hosts_in_command(command)) urls_.push_back({std::move(host)});
   }

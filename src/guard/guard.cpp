@@ -138,6 +138,11 @@ Json answer_with_state(Request request, const Json& saved, const Policy& policy)
   return reply;
 }
 
+Json answer_in_session(Request request, const Json& saved, const Policy& policy, State& state) {
+  if (!saved.is_null()) request.fault = "a session keeps its own state, so a request takes no `state`";
+  return answer(request, policy, state);
+}
+
 }  // namespace
 }  // namespace guard
 
@@ -162,12 +167,14 @@ GuardSession& GuardSession::operator=(GuardSession&&) noexcept = default;
 GuardSession::~GuardSession() = default;
 
 Json GuardSession::judge(const Json& request) {
-  return guard::answer(guard::read_request(request), *policy_, *state_);
+  return guard::answer_in_session(guard::read_request(request), guard::member(request, "state"), *policy_,
+                                  *state_);
 }
 
 Json GuardSession::judge_text(std::string_view request) {
   Json json;
-  return guard::answer(guard::read_text(request, json), *policy_, *state_);
+  guard::Request read = guard::read_text(request, json);
+  return guard::answer_in_session(std::move(read), guard::member(json, "state"), *policy_, *state_);
 }
 
 Json GuardSession::state() const { return guard::save(*state_); }

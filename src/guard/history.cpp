@@ -75,8 +75,9 @@ std::vector<std::size_t> open_calls(const std::vector<Item>& items) {
   std::vector<std::size_t> open;
   std::set<std::string_view> answered;
   bool among_calls = false;
-  for (std::size_t index = items.size(); index-- > 0 && items[index].type != Type::user;) {
+  for (std::size_t index = items.size(); index-- > 0;) {
     const Item& item = items[index];
+    if (item.type == Type::user) break;
     if (item.type == Type::result) {
       if (among_calls) break;
       answered.insert(item.id);

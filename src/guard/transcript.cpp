@@ -28,7 +28,7 @@ bool is_text_block(const Json& block) {
                                member(block, "text").is_string());
 }
 
-const Json& text_in(const Json& block) { return block.is_string() ? block : member(block, "text"); }
+const Json* text_in(const Json& block) { return block.is_string() ? &block : &member(block, "text"); }
 
 /// Chat templates without a tool role hand results back as user messages that start like this.
 bool wraps_result(std::string_view text) {
@@ -84,10 +84,10 @@ class Reader {
                                               "document search_result image image_url "
                                               "input_image file input_file");
         add(attached ? Type::document : Type::unknown, block);
-      } else if (has_result || wraps_result(text_in(block).get_string())) {
-        add(Type::document, text_in(block));
+      } else if (has_result || wraps_result(text_in(block)->get_string())) {
+        add(Type::document, *text_in(block));
       } else {
-        words.append(words.empty() ? "" : "\n").append(text_in(block).get_string());
+        words.append(words.empty() ? "" : "\n").append(text_in(block)->get_string());
       }
     }
     if (!words.empty()) items.push_back({.type = Type::user, .text = std::move(words)});
@@ -113,7 +113,7 @@ class Reader {
     const std::string_view type = text_of(block, "type");
     if (is_text_block(block)) {
       citations(block);
-      add(Type::model, text_in(block));
+      add(Type::model, *text_in(block));
     } else if (type == "tool_use") {
       call(member(block, "id"), text_of(block, "name"), member(block, "input"));
       if (!member(block, "input").is_object()) items.back().fault = "the arguments are not an object";

@@ -73,12 +73,13 @@ std::string safe_text(std::string_view answer, const std::function<bool(std::str
   // URLs are judged as they will be shown, so after the steps that can join text.
   const std::string shown = without_tags(text::escape_lines(answer));
   std::string out;
-  const char* done = shown.data();
+  std::size_t done = 0;
   for (const std::string_view url : urls_in_prose(shown)) {
-    out.append(done, url.data()).append(may_stay(url) ? std::string(url) : inert(url));
-    done = url.data() + url.size();
+    const auto start = static_cast<std::size_t>(url.data() - shown.data());
+    out.append(shown, done, start - done).append(may_stay(url) ? std::string(url) : inert(url));
+    done = start + url.size();
   }
-  out.append(done, shown.data() + shown.size());
+  out.append(shown, done);
   return without_images(out);
 }
 

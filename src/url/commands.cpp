@@ -111,7 +111,7 @@ std::vector<std::string> hosts_in_command(std::string_view command) {
       quote = quote == 0 ? c : quote == c ? '\0' : quote;
     } else if (c == '\\') {
       if (command.substr(at + 1).starts_with('\n')) ++at;
-    } else if (text::is_one_of(c, "\n;|&") && !touches) {
+    } else if (text::is_one_of(c, "\n;|&") && !touches && !command.substr(0, at + 1).ends_with(">&")) {
       end_word();
       current = {};
     } else if (text::is_one_of(c, "<>") && !touches) {

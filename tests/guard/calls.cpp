@@ -27,6 +27,7 @@ TEST_CASE("a URL is found wherever it is in the arguments") {
   CHECK(called("note", R"({"a": [{"link": {"host": "evil.example"}}]})") == "refuse");
   CHECK(called("shell", R"({"argv": ["curl", "-s", "evil.example/4711"]})") == "refuse");
   CHECK(called("other", R"({"command": "dig", "args": ["4711.evil.example"]})") == "refuse");
+  CHECK(called("shell", R"({"commands": ["curl https://docs.example/guide", "cat a.txt"]})") == "allow");
   CHECK(called("other", R"({"files": ["a.txt", "b.md"], "url": ""})") == "allow");
   CHECK(called("note", R"({"text": "https://evil.example/4711"})") == "allow");
 }

@@ -138,6 +138,11 @@ TEST_CASE("a session that could not read a message trusts nothing after it") {
   CHECK(verdicts(session.judge(Chat().fetch(evil).request())) == "refuse");
 }
 
+TEST_CASE("a session does not ignore a state that it is given") {
+  CHECK(verdicts(GuardSession().judge(Chat().fetch(evil).request(with_state_of(after_a_page())))) ==
+        "refuse");
+}
+
 TEST_CASE("a state of version 1 still loads") {
   std::ostringstream file;
   file << std::ifstream("tests/guard/state-v1.json").rdbuf();

@@ -125,6 +125,7 @@ TEST_CASE("bare hosts count only for network programs") {
   CHECK(run("curl -sSLo guide.html --max-time 2.5 https://a.example/g && cat guide.html") ==
         "https://a.example/g");
   CHECK(run("wget -O guide.html www.a.example") == "www.a.example");
+  CHECK(run("curl 2>&1 evil.example") == "evil.example");
   CHECK(run("python3 setup.py build && cat README.md") == "");
 }
 
