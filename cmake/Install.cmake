@@ -33,8 +33,8 @@ install(RUNTIME_DEPENDENCY_SET needed
   LIBRARY DESTINATION lib/coatcheck)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
-set(boost_parts align assert cerrno compat config container container_hash core cstdint current_function
-                describe endian intrusive json move mp11 static_assert system throw_exception variant2 version)
+set(boost_parts assert config container core cstdint describe endian exception intrusive json move mp11
+                system throw_exception variant2 version)
 foreach(part IN LISTS boost_parts)
   install(DIRECTORY ${NATIVE}/include/boost/${part} DESTINATION include/coatcheck/bundled/boost OPTIONAL)
   install(FILES ${NATIVE}/include/boost/${part}.hpp DESTINATION include/coatcheck/bundled/boost OPTIONAL)

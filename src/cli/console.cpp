@@ -41,7 +41,10 @@ Console::Console() {
   ::sigaction(SIGINT, &handler, &earlier_handler_);
 }
 
-Console::~Console() { ::sigaction(SIGINT, &earlier_handler_, nullptr); }
+Console::~Console() {
+  ::sigaction(SIGINT, &earlier_handler_, nullptr);
+  signal_pipe = -1;
+}
 
 bool Console::is_terminal() { return ::isatty(STDIN_FILENO) == 1; }
 

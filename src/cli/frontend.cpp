@@ -8,12 +8,14 @@ namespace coatcheck::cli {
 
 void Frontend::attach(Options& options) {
   options.on_event = [this](const JsonObject& event) {
-    if (event.at("event") != "start") return show_event(event);
+    show_event(event);
+    if (event.at("event") != "start") return;
     started_ = true;
     console_->wake();
   };
   options.on_card = [this](const Card& card, std::stop_token closed) {
     const std::lock_guard lock(mutex_);
+    if (closed.stop_requested()) return Answer::later;  // It must not take the place of a newer card.
     offered_ = Offer{card, std::move(closed)};
     console_->wake();
     return Answer::later;

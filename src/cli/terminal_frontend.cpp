@@ -37,7 +37,7 @@ std::string with_margin(std::string_view text, const std::function<std::string(s
 std::string describe_plan(const JsonObject& event) {
   const auto margin = [](std::size_t number) { return "  " + padded(std::to_string(number), 3); };
   const std::string attempt = text_of(event.at("attempt"));
-  return (attempt == "1" ? "Plan\n" : "Plan " + attempt + "\n") +
+  return (attempt == "1" ? "Plan\n" : "\nPlan " + attempt + "\n") +
          with_margin(text_of(event.at("text")), margin) + "\n";
 }
 
@@ -58,7 +58,7 @@ std::string describe_step(const JsonObject& step) {
   const bool done_before = skipped != nullptr && *skipped == true;
   return "  " + padded("line " + text_of(step.at("line")), 8) +
          padded(text_of(step.contains("tool") ? step.at("tool") : step.at("op")), 13) +
-         (done_before ? "already done, so not repeated" : describe_label(step)) + "\n";
+         (done_before ? "already done, so not repeated" : "→ " + describe_label(step)) + "\n";
 }
 
 }  // namespace
@@ -69,6 +69,8 @@ bool is_chat_command(std::string_view line) {
 
 void TerminalFrontend::show_event(const JsonObject& event) {
   const Json& name = event.at("event");
+  if (name == "start" && notes_ == Notes::on)
+    print(progress_, "Working. Type a note, or press Ctrl-C to stop.\n");
   if (name == "plan") print(progress_, describe_plan(event));
   if (name == "step") print(progress_, describe_step(event));
   if (name == "failure") {

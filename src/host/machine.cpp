@@ -58,7 +58,8 @@ std::string machine_time_zone() {
     if (name.empty()) name = read_if_present("/etc/timezone").value_or("");
     name = name.substr(0, name.find('\n'));
   }
-  return name.empty() ? "UTC" : name;
+  // "UTC" is the one name that needs no time zone database.
+  return name.empty() || name == "Etc/UTC" || name == "UTC0" ? "UTC" : name;
 }
 
 fs::path find_worker() {
