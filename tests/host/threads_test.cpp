@@ -1,0 +1,133 @@
+// Many conversations at once in one process. `.ci/run` also runs this under the thread sanitizer.
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <future>
+#include <latch>
+#include <mutex>
+#include <set>
+
+#include "host/files.hpp"
+#include "host/office.hpp"
+
+namespace coatcheck::testing {
+namespace {
+
+constexpr int conversations = 200;
+
+struct Outcome {
+  std::string status;
+  std::string text;
+  std::vector<std::string> effects;
+  bool took_foreign_answer = false;
+};
+
+struct Crowd {
+  Scratch folder;
+  std::vector<std::string> card_ids = std::vector<std::string>(conversations);
+  std::latch all_at_a_card{conversations};
+};
+
+/// Waits at a card until every other user does, tries a neighbour's card, then answers, steers, or
+/// stops and resumes.
+Outcome play_user(int number, Crowd& crowd) {
+  const std::string name = std::to_string(number);
+  Outcome outcome;
+  std::promise<std::string> first_card;
+  std::once_flag once;
+  Options options{.tools = office([&](const std::string& body) { outcome.effects.push_back(body); }),
+                  .planner = planning({"const file = run('readFile', { name: '" + name + R"(' });
+                                        run("saveNote", { body: file.text.toUpperCase() });
+                                        run("publish", { body: file.text });
+                                        return file.text;)",
+                                       "run('publish', { body: file.text }); return file.text;"}),
+                  .on_event = [](const JsonObject&) {},
+                  .state_file = crowd.folder / (name + ".json"),
+                  .audit_file = crowd.folder / "audit.jsonl"};
+  options.limits.compute_ms = 600'000;
+  options.on_card = [&](const Card& card, const std::stop_token&) {
+    Answer answer = Answer::yes;
+    std::call_once(once, [&] {
+      first_card.set_value(card.id);
+      answer = Answer::later;
+    });
+    return answer;
+  };
+  Conversation conversation(std::move(options));
+  auto turn = std::async(std::launch::async, [&] {
+    Result result = conversation.run("Go");
+    std::call_once(once, [&] { first_card.set_value("no card: " + result.text); });
+    return result;
+  });
+
+  crowd.card_ids[number] = first_card.get_future().get();
+  crowd.all_at_a_card.arrive_and_wait();
+  outcome.took_foreign_answer =
+      conversation.answer(crowd.card_ids[(number + 1) % conversations], Answer::yes);
+  if (number % 3 == 0) conversation.answer(crowd.card_ids[number], Answer::yes);
+  if (number % 3 == 1) conversation.note("Go on");
+  if (number % 3 == 2) conversation.stop();
+  Result result = turn.get();
+  if (number % 3 == 2) result = conversation.resume();
+  outcome.status = status_of(result);
+  outcome.text = result.text;
+  return outcome;
+}
+
+TEST_CASE("200 conversations run at once, and share nothing") {
+  Crowd crowd;
+  ::setenv("XDG_STATE_HOME", (crowd.folder / "home").c_str(), 1);  // They race to create the key.
+  std::vector<std::future<Outcome>> users;
+  users.reserve(conversations);
+  for (int number = 0; number < conversations; ++number) {
+    users.push_back(std::async(std::launch::async, play_user, number, std::ref(crowd)));
+  }
+  for (int number = 0; number < conversations; ++number) {
+    CAPTURE(number);
+    const Outcome outcome = users[number].get();
+    const std::string name = std::to_string(number);
+    CHECK(outcome.status == "ok");
+    CHECK(outcome.text == marker + name);
+    CHECK(outcome.effects == std::vector<std::string>{"ZQX-" + name, marker + name});
+    CHECK_FALSE(outcome.took_foreign_answer);
+    CHECK_NOTHROW(Conversation({.state_file = crowd.folder / (name + ".json")}));
+  }
+  CHECK(std::set(crowd.card_ids.begin(), crowd.card_ids.end()).size() == conversations);
+
+  const std::string log = read_text(crowd.folder / "audit.jsonl");
+  int approvals = 0;
+  for (std::size_t start = 0, end = 0; (end = log.find('\n', start)) != std::string::npos; start = end + 1) {
+    approvals += static_cast<int>(parse_json(log.substr(start, end - start)).as_object()["answer"] == "yes");
+  }
+  CHECK(approvals == conversations);
+}
+
+TEST_CASE("a stop from another thread is safe at any moment of a turn") {
+  std::mutex mutex;
+  std::vector<std::string> effects;
+  Options options{.tools = office([&](const std::string& body) {
+                    const std::lock_guard lock(mutex);
+                    effects.push_back(body);
+                  })};
+  options.limits.compute_ms = 600'000;
+  {
+    Conversation conversation(std::move(options));
+    for (int round = 0; round < 40; ++round) {
+      const std::string plan =
+          "for (const n of [1, 2, 3]) run('saveNote', { body: `" + std::to_string(round) + ".${n}` });";
+      auto turn = std::async(std::launch::async,
+                             [&] { return conversation.run(Turn{.sentence = "Go", .plan = plan}); });
+      while (turn.wait_for(std::chrono::microseconds(20 * round * round)) != std::future_status::ready)
+        conversation.stop();
+      const std::string status = status_of(turn.get());
+      CHECK((status == "ok" || status == "STOPPED"));
+    }
+    CHECK(conversation.run(Turn{.sentence = "Go", .plan = "return [1, 2].join();"}).text == "1,2");
+  }
+  CHECK(std::set(effects.begin(), effects.end()).size() == effects.size());
+}
+
+}  // namespace
+}  // namespace coatcheck::testing
