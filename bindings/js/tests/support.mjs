@@ -29,7 +29,7 @@ export async function office({ tools, limits, ...options } = {}) {
     limits: { attempts: 1, compute_ms: 60_000, ...limits },
     ...options,
   });
-  return { conversation, sent, run: (plan, more) => conversation.run(`Write to ${BOB}.`, { plan, ...more }) };
+  return { conversation, sent, run: (plan, more) => conversation.run(`Write to ${BOB} about secret.txt.`, { plan, ...more }) };
 }
 
 /** Serves `respond(request, body)`, which gives `{ status?, headers?, body }`, on loopback until the test ends. */

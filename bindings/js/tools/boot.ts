@@ -11,6 +11,20 @@ const PROBE_BYTES = 4 << 20;
 /** Covers the allocator's headers on either side. */
 const MARGIN = 64;
 
+/** The compiler's leftovers in free blocks would make up much of the compressed image. */
+function zeroFreeBlocks({ wasm }: QuickJs, heapEnd: number): void {
+  const taken: number[] = [];
+  for (let size = 1 << 16; size >= 8; size >>= 1) {
+    let block: number;
+    while ((block = wasm._malloc(size)) < heapEnd) {
+      wasm.HEAPU8.fill(0, block, block + size);
+      taken.push(block);
+    }
+    wasm._free(block);
+  }
+  for (const block of taken) wasm._free(block);
+}
+
 /** Runs `script`, a bundle of src/worker/inside, and records the memory afterwards. */
 export async function bootImage(module: WebAssembly.Module, script: string, names: string[]): Promise<Uint8Array> {
   const quickJs = await QuickJs.start(module, {
@@ -36,6 +50,7 @@ export async function bootImage(module: WebAssembly.Module, script: string, name
 
   const heapEnd = wasm._malloc(PROBE_BYTES);
   wasm._free(heapEnd);
+  zeroFreeBlocks(quickJs, heapEnd);
   const layout: Layout = { runtime, context, entries, staticEnd: heapStart - STACK_BYTES + 4096, heapStart };
   return Buffer.concat([
     Buffer.from(`${JSON.stringify(layout)}\n`),
