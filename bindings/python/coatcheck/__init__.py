@@ -5,6 +5,7 @@ and MCP tools are in `coatcheck.clients`. The manual is docs/python.md.
 """
 
 from ._conversation import Conversation
+from ._guard import CallVerdict, Facts, Guard, GuardSession, Judgement
 from ._native import version as __version__
 from ._tools import Tool, tool
 from ._types import (
@@ -28,13 +29,18 @@ from ._values import Error
 
 __all__ = [
     "LATER",
+    "CallVerdict",
     "Card",
     "CardHandler",
     "Contract",
     "Conversation",
     "Document",
     "Error",
+    "Facts",
+    "Guard",
+    "GuardSession",
     "Input",
+    "Judgement",
     "Later",
     "Limits",
     "Message",

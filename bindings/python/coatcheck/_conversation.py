@@ -4,6 +4,7 @@ import _thread
 import inspect
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self, TypeAlias
 
@@ -38,6 +39,7 @@ class Conversation:
         instructions: str = "",
         reader_instructions: str = "",
         time_zone: str = "",
+        clock: Callable[[], float] = time.time,
         limits: Limits | None = None,
         state_file: PathLike = "",
         save: Callable[[str], object] | None = None,
@@ -48,6 +50,7 @@ class Conversation:
     ) -> None:
         self._functions: dict[tuple[str, str | None], Callable[..., Any]] = {}
         self._has_async = False
+        self._clock = clock
         self._busy = _thread.allocate_lock()
         self._turn: Turn | None = None
         roles = {"planner": planner, "reader": planner if reader is None else reader, "card": on_card}
@@ -176,7 +179,7 @@ class Conversation:
         if plan is None and ("planner", None) not in self._functions:
             raise Error("the conversation has no planner, so the turn needs a plan")
         turn = {"sentence": sentence, "inputs": _pairs(inputs), "plan": plan, "unattended": bool(unattended)}
-        return lambda: self._driver.begin(turn)
+        return lambda: self._driver.begin(turn | {"now_ms": int(self._clock() * 1000)})
 
     def _claim(self) -> None:
         if not self._busy.acquire(blocking=False):
