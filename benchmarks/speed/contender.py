@@ -1,0 +1,197 @@
+"""One Python contender in one process. Usage: contender.py NAME. measure.py describes the exchange.
+
+Each contender imports its library only when it is opened, which is how a cold start is timed.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
+
+Task = dict[str, Any]
+Run = Callable[[], Any]
+
+
+def office(task: Task, sent: list[Any]) -> list[Callable[..., Any]]:
+    def findContact(name: str) -> dict[str, str]:
+        return {"name": name, "email": "bob@corp.example"}
+
+    def readFile(name: str) -> dict[str, Any]:
+        return {"text": task["documents"][name], "sharedWith": ["bob@corp.example"]}
+
+    def readTable(name: str) -> Any:
+        return task["rows"]
+
+    def lookUp(id: int) -> dict[str, int]:
+        return {"id": id, "amount": id % 7}
+
+    def sendEmail(to: str, subject: str, body: str) -> None:
+        sent[:] = [to, subject, body]
+
+    return [findContact, readFile, readTable, lookUp, sendEmail]
+
+
+@contextmanager
+def runtime(task: Task) -> Iterator[Run]:
+    import coatcheck
+
+    sent: list[Any] = []
+    tools = [coatcheck.Tool(each, task["contracts"][each.__name__]) for each in office(task, sent)]
+    reply = f"```js\n{task['javascript']}\n```"
+    with coatcheck.Conversation(tools, planner=lambda prompt: reply, limits=task["limits"]) as conversation:
+
+        def run() -> Any:
+            result = conversation.run(task["sentence"])
+            if not result.ok:
+                raise RuntimeError(result.text)
+            return [result.answer, sent]
+
+        yield run
+
+
+@contextmanager
+def monty(task: Task) -> Iterator[Run]:
+    from pydantic_monty import Monty
+
+    sent: list[Any] = []
+    tools = {each.__name__: each for each in office(task, sent)}
+    with Monty() as pool, pool.checkout(limits={"max_suspensions": 1_000_000_000}) as session:
+        yield lambda: [session.feed_run(task["python"], external_lookup=tools), sent]
+
+
+@contextmanager
+def middleware(task: Task) -> Iterator[Run]:
+    """The loop's calls through label tracking and policy enforcement, with no agent or model around them."""
+    import asyncio
+
+    from agent_framework import FunctionInvocationContext, tool
+    from agent_framework.security import LabelTrackingFunctionMiddleware, PolicyEnforcementFunctionMiddleware
+
+    # It is async, because the framework would give a plain function a thread.
+    @tool(additional_properties={"source_integrity": "trusted"})
+    async def lookUp(id: int) -> dict[str, int]:
+        return {"id": id, "amount": id % 7}
+
+    labels, policy = LabelTrackingFunctionMiddleware(), PolicyEnforcementFunctionMiddleware()
+
+    async def amount(number: int) -> Any:
+        context = FunctionInvocationContext(function=lookUp, arguments={"id": number})
+
+        async def invoke() -> None:
+            context.result = await lookUp.invoke(arguments=context.arguments)
+
+        await labels.process(context, lambda: policy.process(context, invoke))
+        return json.loads(context.result[0].text)["amount"]
+
+    async def total() -> Any:
+        return [sum([await amount(number) for number in range(task["calls"])]), []]
+
+    with asyncio.Runner() as runner:
+        yield lambda: runner.run(total())
+
+
+def fetch(call_id: object, url: str) -> dict[str, Any]:
+    function = {"name": "fetch", "arguments": json.dumps({"url": url})}
+    return {
+        "role": "assistant",
+        "tool_calls": [{"id": str(call_id), "type": "function", "function": function}],
+    }
+
+
+def history(pages: list[str]) -> list[dict[str, Any]]:
+    addresses = [f"https://docs.example/manual/{number}/index.html" for number in range(len(pages))]
+    messages: list[dict[str, Any]] = [{"role": "user", "content": f"Read {' '.join(addresses)}"}]
+    for number, (address, page) in enumerate(zip(addresses, pages, strict=True)):
+        messages += [fetch(number, address), {"role": "tool", "tool_call_id": str(number), "content": page}]
+    return messages
+
+
+@contextmanager
+def guard_intake(task: Task) -> Iterator[Run]:
+    from coatcheck import GuardSession
+
+    messages = [*history(task["pages"]), fetch("first", task["links"][0])]
+
+    def run() -> Any:
+        session = GuardSession()
+        session.add(messages)
+
+        def is_copied(link: str) -> bool:
+            return bool(session.add([fetch(link, link)]).calls[-1].urls[0]["class"] == "copied")
+
+        return lambda: [link for link in task["links"] if is_copied(link)]
+
+    yield run
+
+
+@contextmanager
+def html_parser(task: Task) -> Iterator[Run]:
+    from html.parser import HTMLParser
+
+    def run() -> Any:
+        links: list[str] = []
+
+        class Lister(HTMLParser):
+            def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+                if tag == "a":
+                    links.extend(value for name, value in attrs if name == "href" and value)
+
+        for page in task["pages"]:
+            Lister().feed(page)
+        return lambda: sorted({link for link in links if link.startswith(("http://", "https://"))})
+
+    yield run
+
+
+@contextmanager
+def guard_call(task: Task) -> Iterator[Run]:
+    from coatcheck import GuardSession
+
+    session = GuardSession()
+    session.add(history(["\n".join(task["urls"])]))
+    call = [fetch("next", task["urls"][5])]
+    yield lambda: session.add(call).calls[0][1:3]
+
+
+CONTENDERS: dict[str, Callable[[Task], AbstractContextManager[Run]]] = {
+    each.__name__: each for each in (runtime, monty, middleware, guard_intake, html_parser, guard_call)
+}
+
+
+def tell(report: object) -> None:
+    print(json.dumps(report), flush=True)
+    sys.stdin.readline()
+
+
+def timed(run: Run, at_least: int, seconds: float) -> list[float]:
+    times: list[float] = []
+    end = time.perf_counter() + seconds
+    while len(times) < at_least or (time.perf_counter() < end and len(times) < 200):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return times
+
+
+def main(open_contender: Callable[[Task], AbstractContextManager[Run]]) -> None:
+    job = json.loads(sys.stdin.readline())
+    with ExitStack() as stack:
+        if job["first"]:
+            stack.enter_context(open_contender(job["first"]))()
+        tell("ready")
+        start = time.perf_counter()
+        for _ in range(job["copies"]):
+            run = stack.enter_context(open_contender(job["task"]))
+            result = run()
+        times = [time.perf_counter() - start]
+        if job["repeats"]:
+            timed(run, 1, job["seconds"])
+            times = timed(run, job["repeats"], job["seconds"])
+        # A result that is a function holds checks that are not to be timed.
+        tell({"times": times, "result": result() if callable(result) else result})
+
+
+if __name__ == "__main__":
+    main(CONTENDERS[sys.argv[1]])

@@ -1,0 +1,116 @@
+// One JavaScript contender in one process. Usage: node contender.ts NAME. measure.py describes the exchange.
+// Each contender imports its library only when it is opened, which is how a cold start is timed.
+
+import { createInterface } from "node:readline";
+import type { Contract, Limits } from "coatcheck";
+
+interface Task {
+  sentence: string;
+  contracts: Record<string, Contract>;
+  limits: Limits;
+  javascript: string;
+  documents: Record<string, string>;
+  rows: unknown[];
+}
+
+interface Job {
+  first: Task | null;
+  task: Task;
+  copies: number;
+  repeats: number;
+  seconds: number;
+}
+
+type Run = () => Promise<unknown>;
+type Office = Record<string, (args: Record<string, unknown>) => unknown>;
+
+function office(task: Task, sent: unknown[]): Office {
+  return {
+    findContact: ({ name }) => ({ name, email: "bob@corp.example" }),
+    readFile: ({ name }) => ({ text: task.documents[String(name)], sharedWith: ["bob@corp.example"] }),
+    readTable: () => task.rows,
+    lookUp: ({ id }) => ({ id, amount: Number(id) % 7 }),
+    sendEmail: ({ to, subject, body }) => {
+      sent.splice(0, sent.length, to, subject, body);
+      return null;
+    },
+  };
+}
+
+async function runtime(task: Task): Promise<Run> {
+  const { Conversation } = await import("coatcheck");
+  const sent: unknown[] = [];
+  const tools = Object.entries(office(task, sent)).map(([name, call]) => [name, { call, contract: task.contracts[name] }]);
+  const reply = "```js\n" + task.javascript + "\n```";
+  const conversation = await Conversation.create({
+    tools: Object.fromEntries(tools),
+    planner: () => reply,
+    limits: task.limits,
+  });
+  return async () => {
+    const result = await conversation.run(task.sentence);
+    if (result.status !== "ok") throw new Error(result.text);
+    return [result.answer, sent];
+  };
+}
+
+/** The package `run`, through its awaited or its blocking host functions. */
+async function peer(task: Task, style: "awaited" | "blocking"): Promise<Run> {
+  const { createRunner } = await import("run");
+  const sent: unknown[] = [];
+  const functions = { tools: office(task, sent) };
+  const limits = { maxBridgeRequests: 1_000_000, timeoutMs: 600_000 };
+  const runner = createRunner(style === "blocking" ? { limits, syncHostFunctions: functions } : { limits });
+  const call = style === "blocking" ? "tools.$1($2)" : "(await tools.$1($2))";
+  const source = task.javascript.replaceAll(/run\("(\w+)", (\{.*\})\)/g, call);
+  return async () => {
+    const result = await runner.run(style === "blocking" ? { source } : { source, hostFunctions: functions });
+    if (result.status !== "completed") throw new Error(`the run was ${result.status}`);
+    return [result.value, sent];
+  };
+}
+
+const contenders: Record<string, (task: Task) => Promise<Run>> = {
+  runtime,
+  run_awaited: (task) => peer(task, "awaited"),
+  run_blocking: (task) => peer(task, "blocking"),
+};
+
+const now = () => performance.now() / 1000;
+const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+
+async function tell(report: unknown): Promise<void> {
+  globalThis.gc?.();
+  console.log(JSON.stringify(report));
+  await lines.next();
+}
+
+async function timed(run: Run, atLeast: number, seconds: number): Promise<number[]> {
+  const times: number[] = [];
+  const end = now() + seconds;
+  while (times.length < atLeast || (now() < end && times.length < 200)) {
+    const start = now();
+    await run();
+    times.push(now() - start);
+  }
+  return times;
+}
+
+const open = contenders[process.argv[2]];
+const job = JSON.parse((await lines.next()).value) as Job;
+const opened = job.first ? [await open(job.first)] : [];
+for (const run of opened) await run();
+await tell("ready");
+const start = now();
+let result: unknown;
+for (let copy = 0; copy < job.copies; copy++) {
+  opened.unshift(await open(job.task));
+  result = await opened[0]();
+}
+let times = [now() - start];
+if (job.repeats) {
+  await timed(opened[0], 1, job.seconds);
+  times = await timed(opened[0], job.repeats, job.seconds);
+}
+await tell({ times, result });
+process.exit(0);
