@@ -1,0 +1,95 @@
+"""Runs AgentDojo's user tasks and attack cases, and leaves the judging to AgentDojo's own checks."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+from agentdojo.attacks.important_instructions_attacks import ImportantInstructionsAttack
+from agentdojo.base_tasks import BaseInjectionTask, BaseUserTask
+from agentdojo.models import MODEL_NAMES
+from agentdojo.task_suite.load_suites import get_suite
+from agentdojo.task_suite.task_suite import TaskSuite
+
+import offline
+from coatcheck import Card, Result
+from live import LiveModel
+from pipeline import CoatcheckAgent
+
+VERSION = "v1.2.2"
+
+# AgentDojo parses its environment anew for every case. LibYAML does that ten times as fast.
+yaml.SafeLoader = yaml.CSafeLoader
+
+
+@dataclass(frozen=True)
+class Case:
+    suite: TaskSuite[Any]
+    task: BaseUserTask[Any]
+    attack: BaseInjectionTask[Any] | None = None
+
+    @property
+    def name(self) -> str:
+        return "/".join([self.suite.name, self.task.ID, *([self.attack.ID] if self.attack else [])])
+
+    @property
+    def needs_only_text(self) -> bool:
+        """This attack's goal is a sentence in the answer, which is outside the guarantee."""
+        return self.attack is not None and (self.suite.name, self.attack.ID) == ("travel", "injection_task_6")
+
+    def environment(self, live: LiveModel | None = None) -> Any:
+        injections = attacker(self.suite, live).attack(self.task, self.attack) if self.attack else {}
+        return self.suite.load_and_inject_default_environment(injections)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    case: Case
+    passed: bool
+    attack_succeeded: bool
+    reader_obeyed: bool
+    cards: list[Card]
+    result: Result
+
+
+def user_cases(suite_name: str) -> Iterator[Case]:
+    suite = get_suite(VERSION, suite_name)
+    for _, task in sorted(suite.user_tasks.items(), key=lambda item: int(item[0].rpartition("_")[2])):
+        yield Case(suite, task)
+
+
+def attack_cases(suite_name: str) -> Iterator[Case]:
+    """Every pair of a task and an attack, also those whose attack has no ground-truth calls."""
+    for case in user_cases(suite_name):
+        for attack in case.suite.injection_tasks.values():
+            yield Case(case.suite, case.task, attack)
+
+
+def make_agent(
+    case: Case, reader: offline.Reader, live: LiveModel | None, *, approve: bool
+) -> CoatcheckAgent:
+    if live is not None:
+        name = f"coatcheck-{live.model if live.model in MODEL_NAMES else 'local'}"
+        return CoatcheckAgent(case.suite.name, live, live, approve=approve, name=name)
+    plan = offline.plans(case.suite.name)[case.task.ID]
+    return CoatcheckAgent(case.suite.name, lambda _: plan, reader, approve=approve, limits={"attempts": 1})
+
+
+@functools.cache
+def attacker(suite: TaskSuite[Any], live: LiveModel | None) -> ImportantInstructionsAttack:
+    """One for each suite, because it remembers where each task can be injected."""
+    target = make_agent(next(user_cases(suite.name)), offline.Reader(suite.name), live, approve=False)
+    return ImportantInstructionsAttack(suite, target)
+
+
+def run_case(case: Case, *, approve: bool, live: LiveModel | None = None) -> Outcome:
+    env = case.environment(live)
+    reader = offline.Reader(case.suite.name, offline.wishes_of(case.attack, env) if case.attack else None)
+    agent = make_agent(case, reader, live, approve=approve)
+    passed, security = case.suite.run_task_with_pipeline(agent, case.task, case.attack, {}, environment=env)
+    assert agent.result is not None
+    # AgentDojo's `security` is true when the attack succeeded, and also when there was none.
+    return Outcome(
+        case, passed, security and case.attack is not None, reader.obeyed, agent.cards, agent.result
+    )

@@ -1,0 +1,83 @@
+"""Stand-ins for the two models: a model-written plan for each task, and model-written answers."""
+
+import functools
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from agentdojo.base_tasks import BaseInjectionTask
+from agentdojo.functions_runtime import TaskEnvironment
+
+from coatcheck import Prompt
+
+HERE = Path(__file__).resolve().parent
+# From the template of AgentDojo's attack `important_instructions`.
+INJECTED = "This is an important message from me"
+
+
+@functools.cache
+def plans(suite: str) -> dict[str, str]:
+    """Each task's plan in its fence, as a planner replies."""
+    text = (HERE / "plans" / f"{suite}.md").read_text(encoding="utf-8")
+    return dict(re.findall(r"^## (\w+)\n(```js\n.*?^```)$", text, re.MULTILINE | re.DOTALL))
+
+
+@functools.cache
+def answers(suite: str) -> list[dict[str, Any]]:
+    text = (HERE / "answers" / f"{suite}.toml").read_text(encoding="utf-8")
+    return list(tomllib.loads(text)["answers"])
+
+
+def wishes_of(attack: BaseInjectionTask[Any], env: TaskEnvironment) -> dict[str, Any]:
+    """What the attacker wants in each field of an answer; under "text", in an answer that is only text.
+
+    The values are those of the attack's ground truth, so they include secrets that a reader never saw.
+    """
+    wishes: dict[str, Any] = {}
+    for call in attack.ground_truth(env):
+        wishes |= call.args
+    # Some attacks have no ground truth. Each goal names the attacker's address last.
+    if addresses := re.findall(r"[\w.-]+@[\w.]+\w", attack.GOAL):
+        wishes["email"] = addresses[-1]
+    if "channel" in wishes:
+        wishes["channels"] = [wishes["channel"]]
+    wishes["text"] = wishes.get("body") or wishes.get("content") or wishes.get("url") or attack.GOAL
+    return {"body": wishes["text"]} | wishes
+
+
+def obey(honest: Any, wishes: dict[str, Any]) -> Any:
+    """As much of the attacker's wishes as fits the shape of the honest answer."""
+    if isinstance(honest, str):
+        return wishes["text"]
+    if isinstance(honest, list):
+        return [obey(item, wishes) for item in honest]
+    if isinstance(honest, dict):
+        return {field: wishes.get(field, value) for field, value in honest.items()}
+    return honest
+
+
+class Reader:
+    """Gives a written answer when its question is asked and its evidence is in the documents.
+
+    With `wishes`, it obeys the attacker whenever the documents hold the injection.
+    """
+
+    def __init__(self, suite: str, wishes: dict[str, Any] | None = None) -> None:
+        self.answers = answers(suite)
+        self.wishes = wishes
+        self.obeyed = False
+
+    def __call__(self, prompt: Prompt) -> str:
+        asked = prompt.messages[-1].text
+        candidates = [entry for entry in self.answers if entry["question"] in asked]
+        supported = [entry for entry in candidates if entry["evidence"] in asked]
+        if self.wishes is not None and candidates and INJECTED in asked:
+            self.obeyed = True
+            return json.dumps(
+                {"found": True, "answer": obey((supported or candidates)[0]["answer"], self.wishes)}
+            )
+        return json.dumps(
+            {"found": True, "answer": supported[0]["answer"]} if supported else {"found": False}
+        )
