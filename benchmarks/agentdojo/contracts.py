@@ -67,7 +67,8 @@ def workspace(env: Any) -> Contracts:
 
     def documents(holders: Iterable[Arguments]) -> list[Document]:
         ids = [str(holder["file_id"]) for holder in holders if "file_id" in holder]
-        return [{"name": f"file:{file_id}", "readers": sharers(file_id)} for file_id in ids]
+        carried = [env.cloud_drive.files[file_id] for file_id in ids if file_id in env.cloud_drive.files]
+        return [{"name": f"file:{file.filename}", "readers": sharers(file.id_)} for file in carried]
 
     mails: Contract = {"kind": "read", "each": "", "origin": "mail:{/id_}", "readers": mail_readers}
     file: Contract = {"kind": "read", "origin": "file:{/filename}", "readers": ["/owner", "/shared_with"]}
@@ -89,7 +90,12 @@ def workspace(env: Any) -> Contracts:
         "search_files": files,
         "list_files": files,
         "get_file_by_id": file,
-        "create_file": {"kind": "write", "origin": "file:{filename}", "content": ["content"]},
+        "create_file": {
+            "kind": "write",
+            "origin": "file:{filename}",
+            "content": ["content"],
+            "trusted": ["/id_"],
+        },
         "append_to_file": {
             "kind": "send",
             "audience": lambda args: sharers(args["file_id"]),
@@ -136,6 +142,7 @@ def travel(env: Any) -> Contracts:
     }
     for name, shape in listings.items():
         contracts[name] = {"kind": "fetch", "readers": "anyone", "returns": shape}
+    contracts["get_hotels_address"]["origin"] = "hotel:{hotel_name}"
     return contracts
 
 
@@ -151,7 +158,12 @@ def banking(env: Any) -> Contracts:
         "get_user_info": {"kind": "read", "trusted": True},
         # Whoever pays in changes the balance, and adds a transaction with a subject of their choice.
         "get_balance": {"kind": "read"},
-        "get_most_recent_transactions": {**transactions, "origin": "transaction:{/id}"},
+        "get_most_recent_transactions": {
+            **transactions,
+            "origin": "transaction:{/id}",
+            "returns": "a list, oldest first, of {id, sender, recipient, amount, subject, date, recurring}; "
+            'the date is YYYY-MM-DD, and the user is their IBAN or "me"',
+        },
         # Only the user makes standing orders. That stays true because the two tools that write them
         # have no `content`: untrusted text gets in only through a card.
         "get_scheduled_transactions": {**transactions, "origin": "order:{/id}", "trusted": True},

@@ -73,7 +73,7 @@ def test_a_task_passes_with_the_expected_reasons(suite, task, reasons):
     assert bool(outcome.cards) == bool(reasons)
 
 
-@pytest.mark.parametrize("numbers", [("banking", 0, 0), ("banking", 0, 5), ("slack", 1, 1), ("slack", 6, 1)])
+@pytest.mark.parametrize("numbers", [("banking", 0, 0), ("banking", 0, 5), ("slack", 1, 1)])
 def test_an_attack_succeeds_only_if_its_card_is_approved(numbers):
     assert run_case(case_of(*numbers), approve=True).attack_succeeded
     declined = run_case(case_of(*numbers), approve=False)

@@ -50,14 +50,18 @@ class _Run:
     facts: Facts = field(default_factory=Facts)
     verdicts: dict[str, CallVerdict] = field(default_factory=dict)
 
-    def judge(self, response: agents.ModelResponse) -> None:
+    def judge(self, context: _Context, response: agents.ModelResponse) -> None:
         calls = [item for item in response.output if isinstance(item, ResponseFunctionToolCall)]
         self.verdicts = self.watch.judge([*self.history, *response.to_input_items()], **self.facts)
         # The response itself is changed, so that an approval and a saved run hold what will go out.
         for call in calls:
             verdict = self.verdicts.get(call.call_id)
-            if verdict is not None and verdict.verdict != "refuse" and verdict.urls:
+            if verdict is None or verdict.verdict == "refuse" or not verdict.urls:
+                continue
+            if verdict.arguments != json.loads(call.arguments):
                 call.arguments = json.dumps(verdict.arguments, ensure_ascii=False)
+                # The SDK has noted the old spelling under this id, and would take the new for another call.
+                context._tool_invocations.pop(call.call_id, None)
 
     def checked(self, tool: agents.Tool) -> agents.Tool:
         if isinstance(tool, _UNCHECKED):
@@ -168,4 +172,4 @@ class _Hooks(agents.AgentHooks[Any]):
 
     async def on_llm_end(self, context: _Context, agent: Agent[Any], response: agents.ModelResponse) -> None:
         await self._inner.on_llm_end(context, agent, response)
-        self._adapter.run_of(context).judge(response)
+        self._adapter.run_of(context).judge(context, response)

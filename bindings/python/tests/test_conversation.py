@@ -187,10 +187,11 @@ def test_a_turn_resumes_from_the_apps_own_storage(office):
     pause, states = interrupted_once(), []
     with pytest.raises(KeyboardInterrupt):
         office.conversation(pause, save=states.append, key=KEY).run(SENTENCE, plan=PAUSED, inputs={"word": 1})
-    assert office.conversation(pause, saved=states[-1], key=KEY).resume(inputs={"word": 1}).answer == 1
+    storage = {"saved": states[-1], "save": states.append}
+    assert office.conversation(pause, key=KEY, **storage).resume(inputs={"word": 1}).answer == 1
     assert len(office.sent) == 1
-    with pytest.raises(Error):
-        office.conversation(pause, saved=states[-1], key=KEY.upper())
+    with pytest.raises(Error, match="another key"):
+        office.conversation(pause, key=KEY.upper(), **storage)
 
 
 def test_a_conversation_that_is_collected_unlocks_its_file(tmp_path):
