@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores([".deps/", "build*/", "**/build/", "**/dist/", "**/.venv/"]),
+  globalIgnores([".deps/", "build*/", "**/build/", "**/dist/", "**/.venv/", "tests/fuzz/"]),
   js.configs.recommended,
   {
     files: ["**/*.{js,mjs,cjs}"],

@@ -1,5 +1,6 @@
 # Test the npm package, and the web and Android examples
 source scripts/commands/js.sh
+need node-oldest
 
 (
   cd bindings/js

@@ -144,7 +144,7 @@ test("a Zod schema reaches the planner, checks arguments, and applies its defaul
 
 test("readers, audience and carries can be asynchronous functions", async () => {
   const statusWith = async (tools, plan) => (await (await office({ tools })).run(plan)).status;
-  const reading = (readers) => ({ read: { contract: { kind: "read", readers }, call: () => "text" } });
+  const reading = (readers) => ({ read: { contract: { kind: "read", origin: "file:{name}", readers }, call: () => "text" } });
   const onlyBob = async (result, { name }) => (result === "text" && name === "secret.txt" ? [BOB] : "user");
   assert.equal(await statusWith(reading(onlyBob), SEND_SECRET), "ok");
   assert.equal(await statusWith(reading(async () => "user"), SEND_SECRET), "BLOCKED");

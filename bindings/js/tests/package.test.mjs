@@ -47,11 +47,14 @@ async function assertHeldInPage(page, url) {
   assertHeld((await shown).text());
 }
 
-test("the README's example has 20 lines, runs in Node, and lets the process exit", async (t) => {
-  assert.ok(EXAMPLE.trimEnd().split("\n").length <= 20);
-  await writeAgent(t);
-  assertHeld((await inApp(process.execPath, "--disallow-code-generation-from-strings", "agent.js")).stdout);
-});
+for (const name of ["node", "node-oldest"]) {
+  test(`the README's example has 20 lines, runs in deps/${name}, and lets the process exit`, async (t) => {
+    assert.ok(EXAMPLE.trimEnd().split("\n").length <= 20);
+    await writeAgent(t);
+    const node = join(process.env.COATCHECK_DEPS ?? join(PACKAGE, "../../.deps"), name, "bin/node");
+    assertHeld((await inApp(node, "--disallow-code-generation-from-strings", "agent.js")).stdout);
+  });
+}
 
 browserTest("it runs in a Vite build, with no configuration", async (page, t) => {
   await writeAgent(t);
