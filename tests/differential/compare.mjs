@@ -1,6 +1,6 @@
 // Runs plans in Node and in Coatcheck, prints each that differs or is refused, and ends with a line
 // of JSON that counts them. Usage:
-//   node compare.mjs written|tricky [PART OF A NAME]
+//   node compare.mjs written|tricky|FOLDER [PART OF A NAME]
 //   node compare.mjs generated COUNT [FIRST SEED]
 //   node compare.mjs file PLAN.js
 
@@ -22,7 +22,7 @@ function loadPlans(set, detail = "", firstSeed = "0") {
     const seeds = Array.from({ length: Number(detail) }, (_, index) => Number(firstSeed) + index);
     return seeds.map((seed) => ({ name: `seed ${seed}`, source: generate(seed), show: true }));
   }
-  const folder = path.join(import.meta.dirname, "plans", set);
+  const folder = path.resolve(import.meta.dirname, "plans", set);
   return readdirSync(folder)
     .flatMap((file) => {
       const sections = readFileSync(path.join(folder, file), "utf8").matchAll(/^## (.+)\n```js\n([^]*?)^```$/gm);
