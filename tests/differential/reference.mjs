@@ -6,8 +6,9 @@ import { extract, makeTools } from "./tools.mjs";
 
 process.env.TZ = timeZone;
 
-/** What a tool, the reader or the user gets of a value. */
-export const asJson = (value) => JSON.parse(JSON.stringify(value) ?? "null");
+/** What a tool, the reader or the user gets of a value. JSON has no BigInt, so that gives its digits. */
+const digits = (key, part) => (typeof part === "bigint" ? String(part) : part);
+const asJson = (value) => JSON.parse(JSON.stringify(value, digits) ?? "null");
 
 // Each plan has its own globals, so that one that changes a built-in can't affect the next.
 const prelude = new vm.Script(`
@@ -19,10 +20,11 @@ const prelude = new vm.Script(`
   console = new Proxy({}, { get: () => () => {} });
   (serve) => {
     const call = (request) => {
-      const reply = JSON.parse(serve(JSON.stringify(request)));
+      const reply = JSON.parse(serve(JSON.stringify(request, ${digits})));
       if ("error" in reply) throw new Error(reply.error);
       return reply.result;
     };
+    globalThis.put = (literal) => literal;
     globalThis.run = (tool, args) => call({ tool, args });
     globalThis.extract = (documents, question, schema) => call({ tool: "extract", args: { documents, question, schema } });
   }`);
