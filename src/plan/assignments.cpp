@@ -107,14 +107,14 @@ std::string Emitter::modification(Node& node, Use use) {
   const std::string current = name(*old) + ".value";
 
   if (node.kind == Kind::update) {
-    const auto apply = [&](const std::string& function) {
-      return op(
-          "compute", node,
-          unit(UnitWriter(aliases_, {&node, &node}).text(function).value(*old).text(")").keeps_nothing()));
+    const auto apply = [&](std::string_view before, std::string_view after) {
+      UnitWriter writer(aliases_, {&node, &node});
+      return op("compute", node, unit(writer.text(before).value(*old).text(after).keeps_nothing()));
     };
-    code += bind(target, apply(concat("(x=>", node.op, "x)(")), false);
+    // These also fit a BigInt, and turn text into a number.
+    code += bind(target, apply(concat(node.op, "["), "][0]"), false);
     const bool postfix = node.text.ends_with(node.op);
-    return concat(code, postfix && use == Use::kept ? "," + apply("(x=>x++)(") : "", ")");
+    return concat(code, postfix && use == Use::kept ? "," + apply("[", "][0]++") : "", ")");
   }
   Node& right = *node.child(Field::right);
   if (logical) {
@@ -124,12 +124,8 @@ std::string Emitter::modification(Node& node, Use use) {
   }
   code += prepare(right);
   UnitWriter writer(aliases_, {&right, &right});
-  writer.value(*old)
-      .text(node.op.substr(0, node.op.size() - 1))
-      .text("(")
-      .code(right)
-      .text(")")
-      .keeps_nothing();
+  writer.value(*old).text(node.op.substr(0, node.op.size() - 1)).keeps_nothing();
+  write_operand(writer, right);
   return concat(code, bind(target, op("compute", node, unit(writer)), false), ")");
 }
 

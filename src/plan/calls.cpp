@@ -90,8 +90,8 @@ std::string Emitter::guest_call(Node& node) {
   if (callee.is_global("run")) {
     if (has_spread(node) || list.size() > 2)
       refuse(node, "run() takes a tool's name and one object of arguments.");
-    return op("run", node,
-              concat(list[0]->text, ",", list.size() > 1 ? expression(*list[1]) : "$.record([])"));
+    const std::string tool = quote(quote(list[0]->text.substr(1, list[0]->text.size() - 2)));
+    return op("run", node, concat(tool, ",", list.size() > 1 ? expression(*list[1]) : "$.record([])"));
   }
   if (callee.is_global("extract")) return op("extract", node, argument_list(node));
   if (callee.is_global("put")) return argument_list(node) + "[0]";

@@ -1,15 +1,11 @@
 #include "plan/emitter.hpp"
 
-#include <algorithm>
-
 #include "plan/reach.hpp"
 
 namespace coatcheck::plan {
 namespace {
 
 using Origin = Binding::Origin;
-
-constexpr std::uint64_t kColumns = 65536;
 
 }  // namespace
 
@@ -22,10 +18,11 @@ std::string Emitter::plan(Node& program) {
 }
 
 std::string Emitter::at(const Node& node) {
-  return std::to_string((node.line * kColumns) + std::min<std::uint64_t>(node.column, kColumns - 1));
+  return concat("'", std::to_string(node.line), ",", std::to_string(node.column), "'");
 }
 
 std::string Emitter::name(const Binding& binding) {
+  if (binding.origin == Origin::literal) return concat("{value:", binding.name, "}");
   return concat(binding.origin == Origin::temporary ? "t.c" : "c", std::to_string(binding.number));
 }
 

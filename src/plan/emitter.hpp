@@ -54,6 +54,8 @@ class Emitter {
   std::string plain_expression(Node& node, Use use);
   std::string condition(Node& node);
   std::string compute(Node& node, Use use, std::string_view function = "compute");
+  void write_sum(UnitWriter& writer, const Node& node);
+  void write_operand(UnitWriter& writer, const Node& node);
   std::string prepare(Node& node);
   std::string prepare_operands(Node& node);
   std::string hold_operand(Node& node);

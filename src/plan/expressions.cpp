@@ -40,6 +40,8 @@ bool is_literal(const Node& node) {
          (node.kind == Kind::number && !node.text.ends_with('n')) || node.is_global("undefined");
 }
 
+bool is_sum(const Node& node) { return node.kind == Kind::binary && node.op == "+" && node.held == nullptr; }
+
 /// Whether evaluating the node can change no value and no variable.
 bool is_inert(const Node& node) {
   if (node.is({Kind::call, Kind::new_, Kind::assignment, Kind::compound_assignment, Kind::update}) ||
@@ -174,13 +176,32 @@ std::string Emitter::condition(Node& node) {
 std::string Emitter::compute(Node& node, Use use, std::string_view function) {
   const std::string setup = prepare_operands(node);
   UnitWriter writer(aliases_, {&node, &node});
-  writer.code(node);
+  if (is_sum(node)) {
+    write_sum(writer, node);
+  } else {
+    writer.code(node);
+  }
   if (use == Use::dropped || is_primitive(node)) {
     writer.keeps_nothing();
   } else {
     writer.gives(node);
   }
   return concat("(", setup, op(function, node, unit(writer)), ")");
+}
+
+/// Literals become inputs, so that the core can tell a sum by its code.
+void Emitter::write_sum(UnitWriter& writer, const Node& node) {
+  if (!is_sum(node)) return write_operand(writer, node);
+  write_sum(writer, *node.children.front());
+  write_operand(writer.text("+"), *node.children.back());
+}
+
+void Emitter::write_operand(UnitWriter& writer, const Node& node) {
+  if (is_literal(node)) {
+    writer.value(scopes_.add(node.text, Binding::Origin::literal, nullptr));
+  } else {
+    writer.text("(").code(node).text(")");
+  }
 }
 
 /// Code, ending in a comma, after which a computation can hold the expression.
@@ -337,7 +358,7 @@ std::string Emitter::literal(Node& node) {
     items += ",";
   }
   if (!plain) return op("literal", node, concat(open, ",[", items, "]"));
-  return concat(is_object ? "$.container({__proto__:null," : "$.container([", items, is_object ? "})" : "])");
+  return concat(is_object ? "$.container({" : "$.container([", items, is_object ? "})" : "])");
 }
 
 }  // namespace coatcheck::plan

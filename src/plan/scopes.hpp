@@ -19,6 +19,7 @@ struct Binding {
     inherited,  ///< A top-level variable of an earlier attempt.
     attached,   ///< `inputs` or `answers`.
     temporary,  ///< Made by the emitter; it has no name and no scope.
+    literal,    ///< Likewise, and its name is its value.
   };
 
   std::string_view name;

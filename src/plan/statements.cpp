@@ -234,8 +234,14 @@ std::string Emitter::for_loop(Node& node) {
   if (first != nullptr) start += (declared ? declaration(*first) : expression(*first, Use::dropped)) + ",";
   // Each round has its own copy of the variables, which a closure made in it keeps.
   std::string next;
-  for (const Binding* binding : node.scope->bindings)
-    next += concat(name(*binding), "={...", name(*binding), "},");
+  for (const Binding* binding : node.scope->bindings) {
+    const auto is_captured = [&](const Node* use) {
+      return &enclosing_function(*use) != &enclosing_function(node);
+    };
+    if (std::ranges::any_of(binding->references, is_captured)) {
+      next += concat(name(*binding), "={...", name(*binding), "},");
+    }
+  }
   start += next + "0)";
   next += clause(Field::increment) != nullptr ? expression(*clause(Field::increment), Use::dropped) : "0";
   const std::string test = clause(Field::condition) != nullptr ? condition(*clause(Field::condition)) : "";

@@ -108,14 +108,21 @@ std::string UnitWriter::finish() const {
   if (writes_) unit += ",writes:true";
   if (writes_names_) unit += ",writesNames:true";
   if (removes_) unit += ",removes:true";
+  if (optional_) unit += ",optional:true";
   if (throws_) unit += ",throws:true";
   if (!appends_.empty()) unit += concat(",appends:", list_of(appends_));
   if (!targets_.empty()) unit += concat(",targets:", list_of(targets_));
   if (!assigns_.empty()) unit += concat(",assigns:", list_of(assigns_));
   if (!stores_.empty()) unit += concat(",stores:", list_of(stores_));
   if (!aliases_.empty()) unit += concat(",aliases:", list_of(aliases_));
+  if (is_plain()) unit += ",plain:true";
   if (foldable_) unit += concat(",fold:$$=>(", folded, ")");
   return unit + "}";
+}
+
+bool UnitWriter::is_plain() const {
+  return form_ == Form::expression && keeps_nothing_ && !writes_ && !throws_ && !optional_ &&
+         appends_.empty() && assigns_.empty() && std::set(uses_.begin(), uses_.end()).size() == uses_.size();
 }
 
 bool UnitWriter::is_outside(const Node& node) const {
@@ -216,8 +223,9 @@ bool UnitWriter::access(const Node& node) {
     return true;
   }
   foldable_ = false;
+  optional_ = true;
   text(" $$optional(()=>").gap(steps);
-  if (!probe.empty()) text(",").gap(probe);
+  if (!probe.empty()) text(",()=>").gap(probe);
   text(")");
   return true;
 }

@@ -38,6 +38,7 @@ class UnitWriter {
   [[nodiscard]] std::string finish() const;
 
  private:
+  [[nodiscard]] bool is_plain() const;
   [[nodiscard]] bool is_outside(const Node& node) const;
   std::string cell(const Binding& binding);
   std::string path(const Alias& alias);
@@ -69,6 +70,7 @@ class UnitWriter {
   bool writes_names_ = false;
   bool removes_ = false;
   bool throws_ = false;
+  bool optional_ = false;
   bool keeps_nothing_ = false;
   bool foldable_;
 };

@@ -147,6 +147,13 @@ TEST_CASE("a loop over the plan's own numbers needs no realm and no reply") {
   CHECK(sent.last("return") == "[[500]]");
 }
 
+TEST_CASE("a sum has the code that the protocol fixes") {
+  CHECK(after_reads("return a.x + '-' + b;").last("compute") ==
+        R"x(["$=>$(0)+$(1)+$(2)",[[0,"x"],[["-"]],[1]],false])x");
+  CHECK(after_reads("let n = 1; n += a.x;").last("compute") == R"x(["$=>$(0)+$(1)",[[[1]],[0,"x"]],false])x");
+  CHECK(after_reads("return a.x + (b.x + b.y);").last("compute").find("$=>$(0)+") == std::string::npos);
+}
+
 TEST_CASE("the clock and chance are left to a realm") {
   CHECK(trace("return Math.random();").ops() == "compute return");
   CHECK(trace("return Date.now() + 1;").ops() == "compute return");

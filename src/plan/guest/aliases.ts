@@ -4,7 +4,7 @@
 // computation with its target and comes back with a fresh ticket. So these are hints: one too few
 // ends in a refusal and one too many in a wider label, but neither in a wrong result.
 
-import { send } from "./commands";
+import { computeOperands, getItem, send } from "./commands";
 import { adopt, clock, keep, type Key, link, Ref, type Value } from "./values";
 
 const MOST_HOLDERS = 32;
@@ -37,10 +37,10 @@ export function takeOverList(item: Ref): void {
   const { ticket, children } = list;
   const parts = Array.from({ length: list.length ?? 0 }, (_, index) => {
     const child = children?.get(String(index));
-    return keep(child?.source?.ticket === ticket ? child : new Ref(send("get", ticket, [index])));
+    return keep(child?.source?.ticket === ticket ? child : new Ref(getItem(ticket, index)));
   });
   // A name for the array that the guest does not know of must not go on showing the old items.
-  send("compute", "$=>{$(0).push(0)}", [[ticket]], true);
+  send("compute", computeOperands("$=>{$(0).push(0)}", [ticket], true));
   clock.writes++;
   clock.edits++;
   list.parts = parts;

@@ -23,7 +23,7 @@ class Visit {
     this.ticket = list instanceof Ref ? keep(list).ticket : undefined;
   }
 
-  *next(position: number): Task<boolean> {
+  *next(position: string): Task<boolean> {
     attempt.position = position;
     while ((this.index += this.stride) >= 0 && this.index < this.length) {
       const same = this.list instanceof Ref && this.ticket !== undefined && this.list.ticket === this.ticket;
@@ -36,7 +36,7 @@ class Visit {
   }
 }
 
-function* forEachOfCollection(position: number, collection: Value, callback: Value): Task<undefined> {
+function* forEachOfCollection(position: string, collection: Value, callback: Value): Task<undefined> {
   const known = "(x=>x instanceof Map||x instanceof Set||x instanceof URLSearchParams)(";
   if (!(yield* test(position, yield* apply([known, ")"], [collection], { keepsNothing: true }), "truthy"))) {
     yield* rejectMethod(position, collection, "forEach");
@@ -48,7 +48,7 @@ function* forEachOfCollection(position: number, collection: Value, callback: Val
   return undefined;
 }
 
-function* reduce(position: number, visit: Visit, list: Value, args: Value[]): Task<Value> {
+function* reduce(position: string, visit: Visit, list: Value, args: Value[]): Task<Value> {
   let total = args[1];
   if (args.length < 2) {
     if (!(yield* visit.next(position))) raise("TypeError", "Reduce of empty array with no initial value");
@@ -58,7 +58,7 @@ function* reduce(position: number, visit: Visit, list: Value, args: Value[]): Ta
   return total;
 }
 
-function* search(position: number, visit: Visit, list: Value, method: string, callback: Value): Task<Value> {
+function* search(position: string, visit: Visit, list: Value, method: string, callback: Value): Task<Value> {
   const wanted = method !== "every";
   let found = false;
   while (!found && (yield* visit.next(position))) {
@@ -90,7 +90,7 @@ function* flatten(results: Value[]): Task<Value> {
 }
 
 /** `list[method](...args)`. */
-export function* each(position: number, list: Value, method: string, args: Value[]): Task<Value> {
+export function* each(position: string, list: Value, method: string, args: Value[]): Task<Value> {
   attempt.position = position;
   const [callback] = args;
   const length = yield* count(list);
@@ -116,7 +116,7 @@ export function* each(position: number, list: Value, method: string, args: Value
 }
 
 /** `Array.from(source, callback)`. */
-export function* arrayFrom(position: number, [source, callback]: Value[]): Task<Value> {
+export function* arrayFrom(position: string, [source, callback]: Value[]): Task<Value> {
   attempt.position = position;
   const list = (yield* count(source)) < 0 ? yield* apply(["Array.from(", ")"], [source], SHALLOW_COPY) : source;
   const results: Value[] = [];

@@ -50,7 +50,7 @@ export function* handled(work: () => Task<Value>): Task<Value> {
   }
 }
 
-export function* call(position: number, callee: Value, args: Value[]): Task<Value> {
+export function* call(position: string, callee: Value, args: Value[]): Task<Value> {
   if (step()) yield;
   attempt.position = position;
   if (!(callee instanceof Closure)) return raise("TypeError", "not a function");
@@ -65,7 +65,7 @@ export function* call(position: number, callee: Value, args: Value[]): Task<Valu
 }
 
 /** `promise.then(…)`, `.catch(…)` or `.finally(…)`. */
-export function* chain(position: number, promise: Value, method: string, args: Value[]): Task<Value> {
+export function* chain(position: string, promise: Value, method: string, args: Value[]): Task<Value> {
   attempt.position = position;
   if (!(promise instanceof Settled)) return unsupported("other");
   const failed = promise.outcome instanceof Thrown;
@@ -89,7 +89,7 @@ function report(result: Value | Thrown): Value {
 }
 
 /** `Promise.all`, `allSettled`, `resolve` or `reject`. */
-export function* promise(position: number, method: string, [value]: Value[]): Task<Value> {
+export function* promise(position: string, method: string, [value]: Value[]): Task<Value> {
   attempt.position = position;
   if (method === "resolve") return value instanceof Settled ? value : new Settled(value);
   if (method === "reject") return reject(new Thrown(value, position));

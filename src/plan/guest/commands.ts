@@ -1,12 +1,13 @@
 // Numbers commands and gathers them into batches, or replays an earlier attempt without sending any.
 
-import { Ref, type Task, Thrown } from "./values";
+import { ready, Ref, type Task, Thrown } from "./values";
 
 export type Reply = boolean | number;
+/** JSON text. A ticket's number is its own. */
+export type Operand = number | string;
 
 const BATCH = 2000;
 const STEPS_PER_MARK = 20_000;
-const COLUMNS = 65536;
 
 /** Code for a computation to return. No ticket can hold a symbol, so the attempt ends as unsupported. */
 export const REFUSE = "Symbol()";
@@ -15,9 +16,9 @@ export const REFUSE = "Symbol()";
 export class Halt extends Error {}
 
 class Attempt {
-  batch: unknown[][] = [];
-  /** The line and column of the coming commands, as src/plan/emitter.hpp packs them. */
-  position = COLUMNS + 1;
+  batch: string[] = [];
+  /** The line and column of the coming commands. */
+  position = "1,1";
   /** How many `try` statements would see a failure now. */
   tries = 0;
   /** Above 0 while promises are made whose rejection the plan handles. */
@@ -50,11 +51,12 @@ export function halt(): never {
   throw new Halt();
 }
 
-function queue(op: string, inTry: boolean, operands: unknown[]): number {
-  if (attempt.next >= attempt.end) halt();
+function queue(op: string, inTry: boolean, operands: Operand): number {
   if (attempt.end === Infinity) {
-    const { position } = attempt;
-    attempt.batch.push([op, Math.floor(position / COLUMNS), position % COLUMNS, inTry, ...operands]);
+    const flag = inTry ? "true" : "false";
+    attempt.batch.push(`["${op}",${attempt.position},${flag}${operands === "" ? "" : ","}${operands}]`);
+  } else if (attempt.next >= attempt.end) {
+    halt();
   }
   attempt.steps = 0;
   return attempt.next++;
@@ -66,32 +68,47 @@ function* reply(): Task<Reply> {
 }
 
 /** Sends a command whose failure the plan cannot catch, and returns its ticket. */
-export function send(op: string, ...operands: unknown[]): number {
+export function send(op: string, operands: Operand = ""): number {
   return queue(op, false, operands);
 }
 
 /** Sends a `test` or a `count`, which grows the context, and waits for the reply. */
-export function ask(op: string, ...operands: unknown[]): Task<Reply> {
+export function ask(op: string, operands: Operand): Task<Reply> {
   queue(op, false, operands);
   return reply();
 }
 
-/** Sends a command that may fail. Inside a `try`, waits to hear whether it did. */
-export function* perform(op: string, ...operands: unknown[]): Task<Ref> {
-  const inTry = attempt.tries > 0;
-  const result = new Ref(queue(op, inTry, operands));
-  if (inTry && !(yield* reply())) throw new Thrown(result, attempt.position);
+function* checked(result: Ref): Task<Ref> {
+  if (!(yield* reply())) throw new Thrown(result, attempt.position);
   return result;
 }
 
+/** Sends a command that may fail. Inside a `try`, waits to hear whether it did. */
+export function perform(op: string, operands: Operand): Task<Ref> {
+  const inTry = attempt.tries > 0;
+  const result = new Ref(queue(op, inTry, operands));
+  if (op === "compute") result.uniform = true;
+  return inTry ? checked(result) : ready(result);
+}
+
+/** Sends a `get` of an item that is known to be there. */
+export function getItem(list: Operand, index: number): number {
+  return send("get", `${list},[${index}]`);
+}
+
+/** The operands of a `compute`. Each input is an operand and the keys of its path, parted by commas. */
+export function computeOperands(code: string, inputs: readonly Operand[] = [], writes = false): string {
+  return `${JSON.stringify(code)},[${inputs.map((input) => `[${input}]`).join()}],${String(writes)}`;
+}
+
 export function unsupported(what: "function" | "other"): never {
-  send("unsupported", what);
+  send("unsupported", `"${what}"`);
   return halt();
 }
 
 /** Throws one of the language's own errors at the plan. */
 export function raise(type: "TypeError" | "ReferenceError", message: string): never {
-  const error = send("compute", `() => new ${type}(${JSON.stringify(message)})`, [], false);
+  const error = send("compute", computeOperands(`() => new ${type}(${JSON.stringify(message)})`));
   throw new Thrown(new Ref(error), attempt.position);
 }
 
@@ -103,12 +120,12 @@ export function raise(type: "TypeError" | "ReferenceError", message: string): ne
  */
 export function step(): boolean {
   if (++attempt.steps < STEPS_PER_MARK) return attempt.batch.length - attempt.marks >= BATCH;
-  send("put", null);
+  send("put", "null");
   return attempt.batch.length > ++attempt.marks && attempt.end === Infinity;
 }
 
 /** Hands over the commands gathered so far. */
-export function takeBatch(): unknown[][] {
+export function takeBatch(): string {
   attempt.marks = 0;
-  return attempt.batch.splice(0);
+  return attempt.batch.splice(0).join();
 }

@@ -1,8 +1,8 @@
 // Assembles one `compute` command from a unit and the helper functions that it reaches.
 
 import { addAffected, relate, renew, takeOverList } from "./aliases";
-import { ask, attempt, perform, send, unsupported } from "./commands";
-import { give, lend, MISSING } from "./operands";
+import { ask, attempt, computeOperands, getItem, type Operand, perform, send, unsupported } from "./commands";
+import { give, lend, MISSING, partOf } from "./operands";
 import { follow, keysOf, passes, type Resolved, type Step } from "./paths";
 import { guardTables, isTable, tableCode, tableContents } from "./tables";
 import {
@@ -18,7 +18,7 @@ interface Bound {
 
 // Functions that a unit's text may call. Plans may not use names that start with `$$`.
 const UNSET_READ = `$$unset=()=>{throw new ReferenceError("Cannot access a variable before initialization")}`;
-const OPTIONAL = `$$optional=read=>{try{return read()}catch(e){if(!(e instanceof TypeError))throw e}}`;
+const OPTIONAL = `$$optional=(read,probe)=>{try{return read()}catch(e){try{probe?.()}catch{throw e}if(!(e instanceof TypeError))throw e}}`;
 const EVERY_CELL = { has: () => true };
 const CALLS = new Set<unknown>(["call", "apply", "bind", "length"]);
 
@@ -32,9 +32,8 @@ export class Computation {
   private readonly tables = new Map<Ref, string>();
   private readonly tableDeclarations: string[] = [];
   /** Paths to the objects from which the core reads a part that the code might change. */
-  private readonly readAhead: unknown[][] = [];
-  private readonly inputs: unknown[][] = [];
-  private readonly inputNumbers = new Map<string, number>();
+  private readonly readAhead: Operand[] = [];
+  private readonly inputs = new Map<Operand, number>();
   private readonly declarations = new Set<string>();
   private writes = false;
   private writesNames = false;
@@ -45,7 +44,7 @@ export class Computation {
     for (const { unit, cells } of this.all) {
       this.writes ||= unit.writes === true;
       this.writesNames ||= unit.writesNames === true;
-      if (unit.code.some((piece) => piece.includes("$$optional"))) this.declarations.add(OPTIONAL);
+      if (unit.optional) this.declarations.add(OPTIONAL);
       for (const index of unit.assigns ?? []) {
         const cell = cells[index];
         if (!this.assigned.has(cell)) this.assigned.set(cell, `$$v${String(this.assigned.size)}`);
@@ -86,22 +85,22 @@ export class Computation {
     if (this.tables.size > 0) code = guardTables(code, [...this.tables.values()]);
     const declarations = [...this.declarations, ...this.tableDeclarations].join();
     const prelude = (attempt.strict ? `"use strict";` : "") + (declarations && `let ${declarations};`);
-    const operands = [`($$)=>{${prelude}${code}\n}`, this.inputs, this.writes];
-    const whole = catches ? new Ref(send("compute", ...operands)) : yield* perform("compute", ...operands);
-    const part = (index: number): number => send("get", whole.ticket, [index]);
+    const operands = computeOperands(`($$)=>{${prelude}${code}\n}`, [...this.inputs.keys()], this.writes);
+    const whole = catches ? new Ref(send("compute", operands)) : yield* perform("compute", operands);
+    const part = (index: number): number => getItem(lend(whole), index);
 
     const tickets = outputs.map((_, index) => (alone ? (whole.ticket ?? -1) : part(index)));
     const gives = outputs.length > 0 && (catches || form !== "statements");
     const result = gives ? new Ref(part(outputs.length)) : whole;
     result.uniform = true;
     // A part that was read ahead of the code is out of date if its holder changed under another name.
-    if (this.readAhead.length > 0) send("compute", "()=>{}", this.readAhead, false);
+    if (this.readAhead.length > 0) send("compute", computeOperands("()=>{}", this.readAhead));
     if (outputs.length > 0) this.store(tickets);
     for (const [cell, ref, depth, keys] of aliases) {
       const value = cell ? cell.value : result;
       if (value !== UNSET) relate(value, ref, depth, keys);
     }
-    if (catches && (yield* ask("test", part(outputs.length + 1), "truthy"))) {
+    if (catches && (yield* ask("test", `${part(outputs.length + 1)},"truthy"`))) {
       throw new Thrown(result, attempt.position);
     }
     return result;
@@ -184,7 +183,7 @@ export class Computation {
     if (value instanceof Ref && !this.affected.has(value)) {
       for (let key = rest[0]; isKey(key); key = rest[keys.length]) keys.push(key);
       const exposed = this.writesNames || keys.some((key) => key === "length" || !isNaN(Number(key)));
-      if (this.writes && exposed && keys.length > 0) this.readAhead.push([give(value), ...keys.slice(0, -1), MISSING]);
+      if (this.writes && exposed && keys.length > 0) this.readAhead.push(partOf(give(value), keys.with(-1, MISSING)));
     }
     return this.input(value, keys) + this.subscripts(rest.slice(keys.length));
   }
@@ -204,11 +203,10 @@ export class Computation {
   }
 
   private input(value: Value, keys: readonly Key[]): string {
-    const input = [this.keeps ? give(value) : lend(value), ...keys];
-    const identity = JSON.stringify(input);
-    const number = this.inputNumbers.get(identity) ?? this.inputs.push(input) - 1;
-    this.inputNumbers.set(identity, number);
-    return `$$(${String(number)})`;
+    const input = partOf(this.keeps ? give(value) : lend(value), keys);
+    const number = this.inputs.get(input) ?? this.inputs.size;
+    this.inputs.set(input, number);
+    return `$$(${number})`;
   }
 
   private findAliases(): [Cell | undefined, Ref, number, (Key | null)[]][] {

@@ -15,22 +15,22 @@ function separated(open: string, count: number, close: string): string[] {
   return count === 0 ? [open + close] : [open, ...Array<string>(count - 1).fill(","), close];
 }
 
-export function* get(position: number, object: Value, key: Value): Task<Value> {
+export function* get(position: string, object: Value, key: Value): Task<Value> {
   const known = peek(object, key);
   if (known !== UNSET) return known;
   attempt.position = position;
   const parts = owned(object);
   const flat = parts !== undefined && Object.values(parts).every(isLiteral);
-  const part = yield* perform("get", flat ? lend(object) : give(object), lend(key));
+  const part = yield* perform("get", `${flat ? lend(object) : give(object)},${lend(key)}`);
   return object instanceof Ref ? takenFrom(object, key, part) : part;
 }
 
 /** Fails as reading a member would, if the value is null or undefined. */
-export function* requireObject(position: number, value: Value): Task<void> {
+export function* requireObject(position: string, value: Value): Task<void> {
   if (value === null || value === undefined || !isKnown(value)) yield* get(position, value, MISSING);
 }
 
-export function* set(position: number, object: Value, key: Value, value: Value): Task<Value> {
+export function* set(position: string, object: Value, key: Value, value: Value): Task<Value> {
   attempt.position = position;
   const parts = owned(object);
   if (parts && isKey(key) && (!Array.isArray(parts) || (typeof key === "number" && key <= parts.length))) {
@@ -45,7 +45,7 @@ export function* set(position: number, object: Value, key: Value, value: Value):
 
 /** `list.push(...args)` and its kin. */
 export function* edit(
-  position: number,
+  position: string,
   list: Value,
   method: "push" | "unshift" | "pop" | "shift",
   args: Value[],
@@ -64,7 +64,7 @@ export function* edit(
 }
 
 /** What `...value` adds to a literal. `early` asks for a copy, because later code may change the value. */
-export function* spread(position: number, value: Value, open: "[" | "{", early: boolean): Task<Item[]> {
+export function* spread(position: string, value: Value, open: "[" | "{", early: boolean): Task<Item[]> {
   attempt.position = position;
   const parts = view(value);
   if (parts) attempt.steps += Object.keys(parts).length;
@@ -75,7 +75,7 @@ export function* spread(position: number, value: Value, open: "[" | "{", early: 
 }
 
 /** An array or object literal. */
-export function* literal(position: number, open: "[" | "{", items: Item[]): Task<Value> {
+export function* literal(position: string, open: "[" | "{", items: Item[]): Task<Value> {
   if (items.every((item) => Array.isArray(item) && (item.length === 1 || isKey(item[0])))) {
     return open === "[" ? container((items as [Value][]).map(([value]) => value)) : record(items as [Key, Value][]);
   }
@@ -95,7 +95,7 @@ export function* literal(position: number, open: "[" | "{", items: Item[]): Task
 }
 
 /** `Object.keys`, `Object.values` or `Object.entries`. */
-export function* members(position: number, object: Value, method: "keys" | "values" | "entries"): Task<Value> {
+export function* members(position: string, object: Value, method: "keys" | "values" | "entries"): Task<Value> {
   attempt.position = position;
   const parts = view(object);
   if (!parts) {
@@ -106,7 +106,7 @@ export function* members(position: number, object: Value, method: "keys" | "valu
 }
 
 /** What `{ ...rest }` takes from `object` in a pattern. */
-export function* restOfObject(position: number, object: Value, taken: Value[]): Task<Value> {
+export function* restOfObject(position: string, object: Value, taken: Value[]): Task<Value> {
   attempt.position = position;
   const parts = view(object);
   if (parts && taken.every(isKey)) {
@@ -118,7 +118,7 @@ export function* restOfObject(position: number, object: Value, taken: Value[]): 
 }
 
 /** What an array pattern takes from `source`: `size` items, and then, if `rest`, an array of the others. */
-export function* unpack(position: number, source: Value, size: number, rest: boolean): Task<Value[]> {
+export function* unpack(position: string, source: Value, size: number, rest: boolean): Task<Value[]> {
   attempt.position = position;
   const indexes = Array.from({ length: size }, (_, index) => index);
   const parts = view(source);

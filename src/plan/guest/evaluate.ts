@@ -1,23 +1,26 @@
 // Evaluates units and conditions: here if only the plan's literals are involved, else in the core.
 
-import { ask, attempt } from "./commands";
+import { ask, attempt, perform } from "./commands";
 import { Computation } from "./computation";
-import { give, lend } from "./operands";
+import { give, lend, partOf } from "./operands";
 import { follow, held } from "./paths";
 import {
-  type Cell, clock, isLiteral, type Literal, Ref, type Task, type Unit, UNSET, type Value, view,
+  type Cell, clock, isKey, isLiteral, type Key, type Literal, ready, Ref, type Task, type Unit, UNSET, type Value, view,
 } from "./values";
 
 const LONGEST_STRING = 65536;
+/** A chain of `+`, with `#` for each use. */
+const SUM = /^(#|\(#\))(\+(#|\(#\)))+$/;
 
 /** The unit's value, if the guest can tell it. `lengths` are those of tickets, by use. */
 export function fold(unit: Unit, cells: readonly Cell[], lengths?: number[]): Literal | typeof UNSET {
   if (!unit.fold) return UNSET;
   const values: Literal[] = [];
-  for (let index = 0; index < unit.uses.length; index++) {
-    const value = lengths?.[index] ?? held(cells, unit.uses[index]);
-    if (!isLiteral(value)) return UNSET;
-    values.push(value);
+  const { uses } = unit;
+  for (let index = 0; index < uses.length; index++) {
+    const value = lengths?.[index] ?? held(cells, uses[index]);
+    if (typeof value === "object" ? value !== null : value === UNSET) return UNSET;
+    values[index] = value as Literal;
   }
   const result = unit.fold(values);
   attempt.steps += typeof result === "string" ? 1 + (result.length >> 8) : 1;
@@ -30,10 +33,36 @@ export function known(unit: Unit, cells: readonly Cell[]): Cell["value"] {
   return value !== UNSET && isKnown(value) ? value : UNSET;
 }
 
-export function* compute(position: number, unit: Unit, cells: readonly Cell[]): Task<Value> {
+function plainCode({ code, uses }: Unit): string {
+  // docs/protocol.md fixes the text of a sum.
+  if (SUM.test(code.join("#").replaceAll(" ", ""))) return `$=>${uses.map((_, index) => `$(${index})`).join("+")}`;
+  const text = code.reduce((before, piece, index) => `${before}$$(${index - 1})${piece}`);
+  return `$$=>{${attempt.strict ? '"use strict";' : ""}return(${text}\n)}`;
+}
+
+/** The inputs of a plain unit, if each use is a literal or a fixed part of a ticket. */
+function plainInputs({ uses }: Unit, cells: readonly Cell[]): string | undefined {
+  let inputs = "";
+  for (let index = 0; index < uses.length; index++) {
+    const { 0: value, 1: rest } = follow(cells, uses[index]);
+    if (!(value instanceof Ref ? value.ticket !== undefined : isLiteral(value))) return undefined;
+    if (rest.length > 0 && !(value instanceof Ref && rest.every(isKey))) return undefined;
+    inputs += `${inputs && ","}[${partOf(lend(value as Value), rest as Key[])}]`;
+  }
+  return inputs;
+}
+
+function computeInCore(unit: Unit, cells: readonly Cell[]): Task<Value> {
+  const inputs = unit.plain ? plainInputs(unit, cells) : undefined;
+  if (inputs === undefined) return new Computation({ unit, cells }).run();
+  unit.text ??= JSON.stringify(plainCode(unit));
+  return perform("compute", `${unit.text},[${inputs}],false`);
+}
+
+export function compute(position: string, unit: Unit, cells: readonly Cell[]): Task<Value> {
   attempt.position = position;
   const folded = fold(unit, cells);
-  return folded === UNSET ? yield* new Computation({ unit, cells }).run() : folded;
+  return folded === UNSET ? computeInCore(unit, cells) : ready(folded);
 }
 
 /** Computes the expression that `code` makes with `values` between its pieces. */
@@ -64,9 +93,9 @@ export function isKnown(value: Value): boolean {
   return !(value instanceof Ref) || value.parts !== undefined;
 }
 
-export function* test(position: number, value: Value, how: "truthy" | "nullish" | "undefined"): Task<boolean> {
+export function* test(position: string, value: Value, how: "truthy" | "nullish" | "undefined"): Task<boolean> {
   attempt.position = position;
-  if (!isKnown(value)) return Boolean(yield* ask("test", lend(value), how));
+  if (!isKnown(value)) return Boolean(yield* ask("test", `${lend(value)},"${how}"`));
   if (how === "truthy") return Boolean(value);
   return value === undefined || (how === "nullish" && value === null);
 }
@@ -85,11 +114,15 @@ function* countUses(unit: Unit, cells: readonly Cell[]): Task<number[] | undefin
   return lengths;
 }
 
-/** Whether a unit's value is truthy. `i < rows.length` takes one count for the whole loop, with the same label. */
-export function* decide(position: number, unit: Unit, cells: readonly Cell[]): Task<boolean> {
+/** `i < rows.length` takes one count for the whole loop, with the same label. */
+function* askDecision(position: string, unit: Unit, cells: readonly Cell[]): Task<boolean> {
+  const folded = unit.fold ? fold(unit, cells, yield* countUses(unit, cells)) : UNSET;
+  return folded === UNSET ? yield* test(position, yield* computeInCore(unit, cells), "truthy") : Boolean(folded);
+}
+
+/** Whether a unit's value is truthy. */
+export function decide(position: string, unit: Unit, cells: readonly Cell[]): Task<boolean> {
   attempt.position = position;
-  let folded = fold(unit, cells);
-  if (folded === UNSET && unit.fold) folded = fold(unit, cells, yield* countUses(unit, cells));
-  if (folded !== UNSET) return Boolean(folded);
-  return yield* test(position, yield* new Computation({ unit, cells }).run(), "truthy");
+  const folded = fold(unit, cells);
+  return folded === UNSET ? askDecision(position, unit, cells) : ready(Boolean(folded));
 }

@@ -1,6 +1,6 @@
 // Loops whose body reaches a tool or the reader. The guest learns how many rounds there are, and no item.
 
-import { attempt, send, step, unsupported } from "./commands";
+import { attempt, getItem, step, unsupported } from "./commands";
 import { requireObject } from "./data";
 import { apply, count, SHALLOW_COPY, test } from "./evaluate";
 import { give, requireCurrent } from "./operands";
@@ -9,7 +9,7 @@ import { clock, container, keep, peek, Ref, takenFrom, type Task, UNSET, type Va
 export function item(list: Value, index: number): Value {
   const known = peek(list, index);
   if (known !== UNSET || !(list instanceof Ref)) return known === UNSET ? undefined : known;
-  return takenFrom(list, index, new Ref(send("get", give(list), [index])));
+  return takenFrom(list, index, new Ref(getItem(give(list), index)));
 }
 
 /** Goes through an array, seeing its changes as JavaScript does. */
@@ -20,7 +20,7 @@ export class Cursor {
   private countedTicket: number | undefined;
 
   constructor(
-    protected readonly position: number,
+    protected readonly position: string,
     protected list: Value,
     private readonly method?: string,
   ) {
@@ -51,7 +51,7 @@ class CopyCursor extends Cursor {
   private readonly removals: number | undefined;
 
   constructor(
-    position: number,
+    position: string,
     private readonly source: Value,
     private readonly call: string,
   ) {
@@ -75,7 +75,7 @@ class CopyCursor extends Cursor {
 }
 
 /** `for (… of source)`, or with a `method`, `for (… of source.entries())` and the like. */
-export function* iterate(position: number, source: Value, method?: string): Task<Cursor> {
+export function* iterate(position: string, source: Value, method?: string): Task<Cursor> {
   attempt.position = position;
   if ((yield* count(source)) >= 0) return new Cursor(position, source, method);
   return new CopyCursor(position, source, method ? `.${method}()` : "");
@@ -86,7 +86,7 @@ class KeyCursor extends Cursor {
   private readonly ticket: number | undefined;
 
   constructor(
-    position: number,
+    position: string,
     keys: Value,
     private readonly object: Value,
   ) {
@@ -103,7 +103,7 @@ class KeyCursor extends Cursor {
     const { object } = this;
     if (!(object instanceof Ref)) return true;
     const parts = view(object);
-    if (parts && typeof key === "string") return key in parts;
+    if (parts && typeof key === "string") return Object.hasOwn(parts, key);
     if (object.ticket === this.ticket) {
       requireCurrent(object);
       return true;
@@ -112,7 +112,7 @@ class KeyCursor extends Cursor {
   }
 }
 
-export function* iterateKeys(position: number, object: Value): Task<Cursor> {
+export function* iterateKeys(position: string, object: Value): Task<Cursor> {
   attempt.position = position;
   const parts = view(object);
   const keys = parts ? container(Object.keys(parts)) : yield* apply(["Object.keys(", "??{})"], [object]);
@@ -120,14 +120,14 @@ export function* iterateKeys(position: number, object: Value): Task<Cursor> {
 }
 
 /** All the items of an iterable. */
-export function* items(position: number, source: Value): Task<Value[]> {
+export function* items(position: string, source: Value): Task<Value[]> {
   const all: Value[] = [];
   for (const cursor = yield* iterate(position, source); yield* cursor.next(); ) all.push(cursor.value);
   return all;
 }
 
 /** Fails as `value.method(…)` would on what is no array, or refuses a value that does have the method. */
-export function* rejectMethod(position: number, value: Value, method: string): Task<never> {
+export function* rejectMethod(position: string, value: Value, method: string): Task<never> {
   yield* requireObject(position, value);
   yield* apply(["(x=>x." + method + `?0:x.${method}())(`, ")"], [value], { keepsNothing: true });
   return unsupported("other");

@@ -14,7 +14,7 @@ interface Plan {
   body: ($: typeof runtime) => Task<Value>;
 }
 
-let running: Task<void> | undefined;
+let running: Iterator<undefined> | undefined;
 
 function* conclude(plan: Plan): Task<void> {
   try {
@@ -41,14 +41,14 @@ function* run(plan: Plan): Task<void> {
 function advance(): string {
   running?.next();
   const commands = takeBatch();
-  return JSON.stringify(commands.length > 0 ? { commands } : { limit: "depth" });
+  return commands ? `{"commands":[${commands}]}` : '{"limit":"depth"}';
 }
 
 /** Takes the value of the lowered program, and returns the first reply. */
 export function start(program: Plan[]): string {
   for (const plan of program) {
     bequeath();
-    running = run(plan);
+    running = run(plan)[Symbol.iterator]();
     if (plan.done !== undefined) while (!running.next().done);
   }
   return advance();

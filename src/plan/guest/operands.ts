@@ -1,49 +1,54 @@
 // Turns the guest's values into the operands of commands.
 
-import { send, unsupported } from "./commands";
-import { adopt, clock, Closure, isLiteral, type Literal, owned, type Parts, Ref, type Value } from "./values";
+import { attempt, computeOperands, type Operand, send, unsupported } from "./commands";
+import { adopt, clock, Closure, isLiteral, type Key, type Literal, owned, type Parts, Ref, type Value } from "./values";
 
-/** A ticket, or a literal as `[VALUE]`. */
-export type Operand = number | [unknown];
+const { stringify } = JSON;
 
 /** A key that no object is expected to have. Reading it takes only the label of the object's shape. */
 export const MISSING = "\0";
 
-const building = new Set<Ref>();
-
-function literal(value: Literal): Operand {
-  if (value === undefined) return [{ $: "undefined" }];
-  if (typeof value === "number" && (!Number.isFinite(value) || Object.is(value, -0))) {
-    return [{ $: "number", v: value === 0 ? "-0" : String(value) }];
-  }
-  // Only a realm can write out a lone surrogate.
-  if (typeof value === "string" && !value.isWellFormed()) {
-    return send("compute", `() => ${JSON.stringify(value)}`, [], false);
-  }
-  return [value];
+/** The value as JSON, if that loses nothing. */
+function plainJson(value: Value): string | undefined {
+  if (typeof value === "string") return value.isWellFormed() ? stringify(value) : undefined;
+  if (typeof value === "number") return value - value === 0 && 1 / value !== -Infinity ? `${value}` : undefined;
+  return typeof value === "boolean" || value === null ? String(value) : undefined;
 }
 
-function join(parts: Value[], runs: ReadonlySet<Value>, convert: (part: Value) => Operand): number {
-  const inputs = [[send("build", parts.map(convert))], [[parts.map((part) => runs.has(part))]]];
-  return send("compute", "$=>$(0).flatMap((part,i)=>$(1)[i]?part:[part])", inputs, false);
+function literal(value: Literal): Operand {
+  const json = plainJson(value);
+  if (json !== undefined) return `[${json}]`;
+  if (value === undefined) return '[{"$":"undefined"}]';
+  if (typeof value === "number") return `[{"$":"number","v":"${value === 0 ? "-0" : value}"}]`;
+  // Only a realm can write out a lone surrogate.
+  return send("compute", computeOperands(`() => ${stringify(value)}`));
+}
+
+/** An input of a computation: the part of an operand at `keys`. */
+export function partOf(operand: Operand, keys: readonly Key[]): Operand {
+  for (let i = 0; i < keys.length; i++) operand = `${operand},${stringify(keys[i])}`;
+  return operand;
 }
 
 function build(ref: Ref, parts: Parts, convert: (part: Value) => Operand): number {
-  if (building.has(ref)) unsupported("other");
-  building.add(ref);
-  try {
-    if (Array.isArray(parts) && ref.runs) return join(parts, ref.runs, convert);
-    if (Array.isArray(parts)) return send("build", parts.map(convert));
-    return send("build", Object.fromEntries(Object.entries(parts).map(([key, part]) => [key, convert(part)])));
-  } finally {
-    building.delete(ref);
-  }
+  if (ref.building === attempt) unsupported("other");
+  ref.building = attempt;
+  const operands = Array.isArray(parts)
+    ? `[${parts.map(convert).join()}]`
+    : `{${Object.keys(parts).map((key) => `${stringify(key)}:${convert(parts[key])}`).join()}}`;
+  ref.building = undefined;
+  const built = send("build", operands);
+  const { runs } = ref;
+  if (!runs) return built;
+  const inputs = [built, stringify([Object.values(parts).map((part) => runs.has(part))])];
+  return send("compute", computeOperands("$=>$(0).flatMap((part,i)=>$(1)[i]?part:[part])", inputs));
 }
 
 /** The value as it is now, for a command that keeps no reference to it. The guest's containers stay its own. */
 export function lend(value: Value): Operand {
-  if (isLiteral(value)) return literal(value);
-  if (!(value instanceof Ref)) return unsupported(value instanceof Closure ? "function" : "other");
+  if (!(value instanceof Ref)) {
+    return isLiteral(value) ? literal(value) : unsupported(value instanceof Closure ? "function" : "other");
+  }
   if (value.ticket !== undefined) return value.ticket;
   if (value.copy?.edits !== clock.edits) {
     value.copy = { ticket: build(value, value.parts ?? [], lend), edits: clock.edits };
@@ -71,16 +76,18 @@ export function give(value: Value): Operand {
 
 /** Ends the attempt if an object was changed under another name. */
 export function requireCurrent(object: Ref): void {
-  send("get", give(object), [MISSING]);
+  send("get", `${give(object)},${literal(MISSING)}`);
 }
 
 /** As `lend`, but a flat object of literals needs no command. For operands whose identity plays no part. */
 export function quote(value: Value): Operand {
   const parts = owned(value);
-  if (parts === undefined || "$" in parts) return lend(value);
-  for (const part of Object.values(parts)) {
-    const plain = typeof part === "string" ? part.isWellFormed() : typeof part === "boolean" || part === null;
-    if (!plain && !(Number.isFinite(part) && !Object.is(part, -0))) return lend(value);
+  if (parts === undefined || Array.isArray(parts) || "$" in parts) return lend(value);
+  let members = "";
+  for (const key in parts) {
+    const json = plainJson(parts[key]);
+    if (json === undefined) return lend(value);
+    members += `${members && ","}${stringify(key)}:${json}`;
   }
-  return [parts];
+  return `[{${members}}]`;
 }

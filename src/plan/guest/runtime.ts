@@ -19,7 +19,7 @@ export function bequeath(): void {
   declared.clear();
 }
 
-function read(position: number, cell: Cell): Value {
+function read(position: string, cell: Cell): Value {
   if (cell.value !== UNSET) return cell.value;
   attempt.position = position;
   return raise("ReferenceError", "Cannot access a variable before initialization");
@@ -34,8 +34,8 @@ export const runtime = {
     return (cell.value = keep(value));
   },
 
-  assign(position: number, cell: Cell, value: Value): Value {
-    read(position, cell);
+  assign(position: string, cell: Cell, value: Value): Value {
+    if (cell.value === UNSET) read(position, cell);
     return (cell.value = keep(value));
   },
 
@@ -49,28 +49,29 @@ export const runtime = {
   },
 
   /** `inputs` or `answers`. */
-  attached(position: number, name: string): Cell {
+  attached(position: string, name: string): Cell {
     attempt.position = position;
     return inherited.get(name) ?? runtime.topLevel(name, { value: keep(new Ref(send(name))) });
   },
 
-  run(position: number, tool: string, args: Value): Task<Ref> {
+  /** `tool` is JSON text. */
+  run(position: string, tool: string, args: Value): Task<Ref> {
     attempt.position = position;
-    return perform("run", tool, quote(args));
+    return perform("run", `${tool},${quote(args)}`);
   },
 
-  extract(position: number, [documents, question, schema]: Value[]): Task<Ref> {
+  extract(position: string, [documents, question, schema]: Value[]): Task<Ref> {
     attempt.position = position;
     const given = schema !== undefined && schema !== null;
-    return perform("extract", quote(documents), quote(question), given ? quote(schema) : null);
+    return perform("extract", `${quote(documents)},${quote(question)},${given ? quote(schema) : "null"}`);
   },
 
-  thrown(position: number, value: Value): Thrown {
+  thrown(position: string, value: Value): Thrown {
     return new Thrown(value, position);
   },
 
   /** Notes where the plan returns. */
-  returned(position: number, value: Value): Value {
+  returned(position: string, value: Value): Value {
     attempt.position = position;
     return value;
   },

@@ -7,7 +7,15 @@ export type Key = string | number;
 export type Parts = Value[] | Record<string, Value>;
 
 /** Work that may pause while a batch of commands goes to the core. */
-export type Task<T> = Generator<undefined, T, undefined>;
+export type Task<T> = Iterable<undefined, T, undefined>;
+
+const finished = { done: true, value: undefined as unknown, next: () => finished, [Symbol.iterator]: () => finished };
+
+/** A task with nothing left to do, far cheaper than a generator. It must go to `yield*` at once. */
+export function ready<T>(value: T): Task<T> {
+  finished.value = value;
+  return finished as Task<T>;
+}
 
 /** A change `depth` or more levels below a value may also change `ref`, `shift` levels further down. */
 export interface Link {
@@ -39,6 +47,8 @@ export class Ref {
   declare removals?: number;
   /** The value that a `get` took it from, and that value's ticket at the time. */
   declare source?: { ref: Ref; ticket: number | undefined };
+  /** The attempt that is making a ticket of `parts`. To meet it again there is a cycle. */
+  declare building?: object;
   declare links?: Link[];
   declare children?: Map<string, Ref>;
 
@@ -76,6 +86,8 @@ export interface Unit {
   removes?: boolean;
   /** Whether it has a `throw`, by which an input may get out. */
   throws?: boolean;
+  /** Whether it calls `$$optional`. */
+  optional?: boolean;
   /** The uses that only receive a `push` whose result is dropped. They are not among the `targets`. */
   appends?: readonly number[];
   assigns?: readonly number[];
@@ -85,6 +97,10 @@ export interface Unit {
   aliases?: readonly (readonly [number, number, Path])[];
   /** The same expression for the guest to evaluate, given the literal value of each use. */
   fold?: (uses: Literal[]) => Literal;
+  /** An expression that keeps and changes nothing, and has no use twice. */
+  plain?: boolean;
+  /** The code of a `plain` unit with one input for each use, as JSON. The guest sets it. */
+  text?: string;
 }
 
 /** A function. It has a `unit` if it can go into a computation, and a `body` if it can run here. */
@@ -101,7 +117,7 @@ export class Closure {
 export class Thrown extends Error {
   constructor(
     readonly value: Value,
-    readonly position: number,
+    readonly position: string,
   ) {
     super();
   }
@@ -139,14 +155,13 @@ export function keepPart<T extends Value>(value: T): T {
 export function container(parts: Parts): Ref {
   const ref = new Ref();
   ref.parts = parts;
-  for (const part of Array.isArray(parts) ? parts : Object.values(parts)) if (typeof part === "object") keepPart(part);
+  const values = Array.isArray(parts) ? parts : Object.values(parts);
+  for (let i = 0; i < values.length; i++) if (typeof values[i] === "object") keepPart(values[i]);
   return ref;
 }
 
 export function record(entries: Iterable<readonly [Key, Value]>): Ref {
-  const parts = Object.create(null) as Record<string, Value>;
-  for (const [key, value] of entries) parts[key] = value;
-  return container(parts);
+  return container(Object.fromEntries(entries));
 }
 
 /** The parts of the value, if the guest knows them. */
@@ -170,7 +185,7 @@ export function peek(value: Value, key: unknown): Value | typeof UNSET {
   const parts = typeof value === "string" ? (Object(value) as Parts) : view(value);
   if (parts === undefined || !isKey(key)) return UNSET;
   if (Object.hasOwn(parts, key)) return (parts as Record<Key, Value>)[key];
-  return key in parts || key in Object.prototype ? UNSET : undefined;
+  return key in parts ? UNSET : undefined;
 }
 
 export function link(value: Value, ref: Value, depth: number, shift: number): void {
