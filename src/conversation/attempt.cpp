@@ -112,10 +112,15 @@ Task<void> Attempt::carry_out(const JsonArray& command) {
     // That a call did not fail tells about its result as well.
     if (in_try && step_->op == Op::run) store_.touch(result.whole_label().origins());
   } catch (const Fault& fault) {
-    if (!in_try || !fault.error || step_->op == Op::throw_) throw;
-    result = *fault.error;
-    step_->status = fault.status;
-    caught_.insert_or_assign(result.identity(), fault);
+    if (step_->op == Op::throw_ || step_->op == Op::return_) throw;
+    if (run_.rebuilding && fault.status == Status::result_gone && !has_reply && !in_try) {
+      result = Value::gone().under({.choosers = store_.touched()});  // Later variables may not need it.
+    } else {
+      if (!in_try || !fault.error) throw;
+      result = *fault.error;
+      step_->status = fault.status;
+      caught_.insert_or_assign(result.identity(), fault);
+    }
   }
   if (answer_) co_return;
   if (has_reply || in_try) {
@@ -253,12 +258,12 @@ void Attempt::report(const Value& result) {
   constexpr std::size_t most_listed = 20;
   if (step_->op != Op::run && step_->op != Op::extract && step_->op != Op::compute) return;
   const Label label = result.whole_label();
-  const std::vector<OriginPtr> restricted = label.origins().with(OriginSet::restricted);
-  const bool user_alone =
-      std::ranges::any_of(restricted, [](const OriginPtr& origin) { return origin->readers.names.empty(); });
-  std::vector<OriginPtr> origins = label.origins().with(OriginSet::any);
+  const OriginSet all = label.origins();
+  std::vector<OriginPtr> origins = all.with(OriginSet::any, most_listed);
   if (origins.size() > 1) std::erase_if(origins, [](const OriginPtr& origin) { return origin->is_plan(); });
-  origins.resize(std::min(origins.size(), most_listed));
+  const char* readers = all.has(OriginSet::user_alone)   ? "user"
+                        : all.has(OriginSet::restricted) ? "some"
+                                                         : "anyone";
   const std::vector<std::string> names = names_of(origins);
 
   JsonObject event{{"event", "step"},
@@ -266,9 +271,7 @@ void Attempt::report(const Value& result) {
                    {"op", name_of(step_->op)},
                    {"line", step_->line},
                    {"trusted", label.trusted()},
-                   {"readers", restricted.empty() ? "anyone"
-                               : user_alone       ? "user"
-                                                  : "some"},
+                   {"readers", readers},
                    {"origins", JsonArray(names.begin(), names.end())}};
   if (step_->op == Op::run) event["tool"] = step_->tool.text();
   if (skipped_) event["skipped"] = true;

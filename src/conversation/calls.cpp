@@ -29,7 +29,7 @@ class ToolCall {
     if (!contract_.block) co_await check_arguments();
     if (contract_.is_effect() && !contract_.block) match_ = run_.ledger.match(call_);
     if (match_ && (match_->finished || run_.rebuilding)) {
-      audit("skip", {}, nullptr);
+      audit("skip");
       const Label asked{.choosers = call_.arguments.whole_label().origins()};
       co_return Called{match_->finished ? run_.ledger.recall(*match_, call_) : Value::gone().under(asked),
                        true};
@@ -76,9 +76,9 @@ class ToolCall {
 
     const Decision decision = read_or_block([&] { return decide(call_, facts); });
     if (decision.verdict == Decision::Verdict::allow) {
-      audit("allow", {}, nullptr);
+      audit("allow");
     } else if (decision.verdict == Decision::Verdict::block) {
-      audit("block", {}, nullptr);
+      audit("block");
       fail(Status::blocked, Advice::vouched("The contract of " + tool_.name + " blocks it."));
     } else {
       co_await ask_user(decision);
@@ -88,7 +88,7 @@ class ToolCall {
   Task<void> ask_user(const Decision& decision) {
     Card card = make_card(call_, decision);
     if (!run_.setup.can_ask || run_.turn.unattended) {
-      audit("block", decision.findings, nullptr);
+      audit("block", decision.findings);
       fail(Status::blocked, Advice("A call needs the user's approval, and there is nobody to ask."),
            card.text.substr(0, card.text.find("\n\n")));
     }
@@ -194,15 +194,13 @@ class ToolCall {
   }
 
   [[noreturn]] void block(const std::string& cause) {
-    audit("block", {}, nullptr);
+    audit("block");
     fail(Status::blocked, Advice::vouched("The call of " + tool_.name + " could not be judged."), cause);
   }
 
-  void audit(const char* verdict, const std::vector<Finding>& findings, const char* answer) {
+  void audit(const char* verdict, const std::vector<Finding>& findings = {}, std::string_view answer = "") {
     if (!run_.setup.audits) return;
-    JsonObject line = audit_line(tool_.name, verdict, findings);
-    if (answer != nullptr) line["answer"] = answer;
-    run_.channel.events.push_back(std::move(line));
+    run_.channel.events.push_back(audit_line(call_, run_.store.context(), findings, verdict, answer));
   }
 
   Run& run_;

@@ -78,6 +78,7 @@ class Core::Machine {
       session.channel.open(Done{{.status = Status::blocked, .text = "The turn ran out of memory."}});
     turn.reset();
     run.reset();
+    session.origins.forget_unions();
   }
 
   Session session;

@@ -32,7 +32,6 @@ class Player {
   explicit Player(Run& run) : run_(run), turn_(run.turn), limits_(run.setup.limits) {}
 
   Task<Value> find_answer(std::optional<std::string> first_plan) {
-    resumed_ = !turn_.plans.empty();
     co_await rebuild();
     while (true) {
       if (first_plan) {
@@ -48,7 +47,7 @@ class Player {
       } else {
         co_await run_.save();
         announce(plan);
-        run_.ledger.begin_run(resumed_ || failures() > 0);
+        run_.ledger.begin_run();
         Attempt attempt(run_, plan, earlier_);
         outcome = co_await attempt.perform();
       }
@@ -57,6 +56,7 @@ class Player {
       plan.grown = run_.store.grown();
       reports_.push_back(outcome.view.report());
       if (!outcome.fault) continue;
+      run_.ledger.note_failure();
       if (run_.setup.progress) {
         run_.channel.events.push_back({{"event", "failure"},
                                        {"status", name_of(outcome.fault->status)},
@@ -88,7 +88,7 @@ class Player {
       if (!plan.ended) break;
       PlannerView view;
       if (plan.ran) {
-        run_.ledger.begin_run(true);
+        run_.ledger.begin_run();
         Attempt attempt(run_, plan, earlier_);
         Attempt::Outcome outcome = co_await attempt.perform(plan.commands);
         view = std::move(outcome.view);
@@ -150,7 +150,6 @@ class Player {
   JsonArray earlier_;
   std::vector<Advice> reports_;  ///< One for each plan that has ended.
   Fault refusal_{};
-  bool resumed_ = false;
 };
 
 Result present(Run& run, const Value& answer) {

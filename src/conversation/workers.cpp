@@ -1,5 +1,8 @@
 #include "conversation/workers.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "conversation/schema.hpp"
 
 namespace coatcheck {
@@ -18,6 +21,28 @@ namespace {
   fail(Status::plan_unsupported,
        Advice("Keep only plain data, Dates, Maps and Sets in variables. Spread an iterator "
               "into an array, and use an object in place of a class."));
+}
+
+/// Spares the commonest computation its trip to a realm: `+` over strings alone, or numbers alone.
+std::optional<Json> plain_sum(const Computation& computation, std::string_view code) {
+  const JsonArray& terms = computation.inputs;
+  std::string expected = "$=>$(0)";
+  for (std::size_t i = 1; i < terms.size(); ++i) expected += "+$(" + std::to_string(i) + ")";
+  const auto followed = [](const Json& path) { return path.get_array().empty(); };
+  if (terms.empty() || code != expected || !std::ranges::all_of(computation.paths, followed))
+    return std::nullopt;
+
+  if (std::ranges::all_of(terms, &Json::is_string)) {
+    boost::json::string text;
+    text.reserve(computation.bytes);
+    for (const Json& term : terms) text.append(term.get_string());
+    return Json(std::move(text));
+  }
+  if (!std::ranges::all_of(terms, &Json::is_number)) return std::nullopt;
+  double sum = -0.0;
+  for (const Json& term : terms) sum += term.to_number<double>();
+  const bool whole = sum == std::trunc(sum) && std::abs(sum) < 0x1p53 && !(sum == 0 && std::signbit(sum));
+  return whole ? Json(static_cast<std::int64_t>(sum)) : Json(sum);
 }
 
 constexpr const char* match_patterns = R"(($) => $(0).map(([pattern, text]) => {
@@ -56,6 +81,10 @@ Task<JsonObject> ask_worker(Run& run, AskWorker::Role role, std::string message)
 
 Task<Value> compute(Run& run, Computation& computation, std::string_view code, Code whose, bool caught) {
   computation.label = computation.label | run.session.origins.plan();
+  if (std::optional<Json> sum = plain_sum(computation, code)) {
+    run.store.admit(measure(*sum));
+    co_return Value::scalar(std::move(*sum)).under(computation.label);
+  }
   JsonObject request(8);
   request["code"] = code;
   request["inputs"] = std::move(computation.inputs);
@@ -70,9 +99,8 @@ Task<Value> compute(Run& run, Computation& computation, std::string_view code, C
 
   if (const Json* what = reply.if_contains("unsupported")) fail_unsupported(*what);
   const bool threw = reply.contains("threw");
-  const Json& written = reply.at(threw ? "threw" : "value");
-  Value value = computation.wire.read(written).under(computation.label);
-  run.store.admit(value, measure(written).bytes);
+  Value value =
+      run.store.admit(computation.wire, reply.at(threw ? "threw" : "value")).under(computation.label);
   const Json* changed = reply.if_contains("changed");
   if (changed != nullptr && (caught || !threw)) run.store.retire(computation, changed->as_array());
   if (threw) throw thrown_by_plan(value);

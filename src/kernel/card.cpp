@@ -17,9 +17,10 @@ Names distinct(Names names) {
   return names;
 }
 
-/// "a, b and c". The card's `reasons` and `arguments` have what a long list leaves out.
-std::string listed(const Names& names, const std::string& quote = "") {
-  constexpr std::size_t most = 8;
+constexpr std::size_t short_list = 8;
+
+/// "a, b and c", or past `most` of them "a, b and 2 more".
+std::string listed(const Names& names, std::size_t most = short_list, const std::string& quote = "") {
   std::string out;
   const std::size_t shown = std::min(names.size(), most);
   for (std::size_t i = 0; i < shown; ++i) {
@@ -30,7 +31,11 @@ std::string listed(const Names& names, const std::string& quote = "") {
   return out;
 }
 
-std::string documents(const std::vector<OriginPtr>& origins) { return listed(names_of(origins), "\""); }
+/// Only a list's items are cut short, so that they can't crowd out another document.
+std::string documents(std::vector<OriginPtr> origins) {
+  const auto items = std::ranges::stable_partition(origins, std::not_fn(&Origin::is_item));
+  return listed(names_of(origins), origins.size() - items.size() + short_list, "\"");
+}
 
 Names safe_names(Names names) {
   std::ranges::transform(names, names.begin(), safe_name);
@@ -44,24 +49,6 @@ std::vector<OriginPtr> telling(const std::vector<OriginPtr>& origins) {
   return kept.empty() ? origins : kept;
 }
 
-/// One finding for each reason and argument.
-std::vector<Finding> merged(const std::vector<Finding>& findings) {
-  std::map<std::pair<Why, std::string>, Finding> all;
-  for (const Finding& finding : findings) {
-    Finding& into = all.try_emplace({finding.why, finding.argument}, Finding{finding.why, finding.argument})
-                        .first->second;
-    into.origins.insert(into.origins.end(), finding.origins.begin(), finding.origins.end());
-    into.subjects.insert(into.subjects.end(), finding.subjects.begin(), finding.subjects.end());
-  }
-  std::vector<Finding> out;
-  for (auto& [key, finding] : all) {
-    std::ranges::sort(finding.origins, {}, [](const OriginPtr& origin) { return origin->number; });
-    finding.origins.erase(std::unique(finding.origins.begin(), finding.origins.end()), finding.origins.end());
-    out.push_back(std::move(finding));
-  }
-  return out;
-}
-
 /// Leaves out the origins that are in `content` themselves.
 std::vector<OriginPtr> besides(std::vector<OriginPtr> choosers, const OriginSet& content) {
   std::unordered_set<std::uint64_t> in_content;
@@ -71,8 +58,8 @@ std::vector<OriginPtr> besides(std::vector<OriginPtr> choosers, const OriginSet&
 }
 
 std::string explain(const Finding& finding, const Call& call) {
-  const std::string from = documents(telling(finding.origins));
-  const std::string subjects = listed(safe_names(finding.subjects));
+  const std::string from = documents(telling(finding.culprits()));
+  const std::string subjects = listed(safe_names({finding.subjects.begin(), finding.subjects.end()}));
   const std::string part = finding.argument.empty() ? "The call" : "`" + safe_name(finding.argument) + "`";
   switch (finding.why) {
     case Why::untrusted_recipient:
@@ -83,7 +70,7 @@ std::string explain(const Finding& finding, const Call& call) {
              " may not see.";
     case Why::picked_by_untrusted: {
       const Label label = call.arguments.member(finding.argument)->whole_label();
-      const std::vector<OriginPtr> others = besides(finding.origins, label.content);
+      const std::vector<OriginPtr> others = besides(finding.culprits(), label.content);
       if (others.empty()) return part + " comes from " + from + ", which you did not name.";
       return "Untrusted text in " + documents(telling(others)) + " picked what goes in " + part + ".";
     }
@@ -115,7 +102,7 @@ std::string question(const Call& call, const Decision& decision) {
   std::erase_if(origins, [](const OriginPtr& origin) { return origin->is_reader || origin->is_plan(); });
 
   Names people = safe_names({decision.viewers.names.begin(), decision.viewers.names.end()});
-  if (decision.viewers.anyone) people.emplace_back("the outside world");
+  if (decision.viewers.anyone) people.emplace(people.begin(), "the outside world");
   const std::string opening = "Let " + safe_name(call.tool);
   if (people.empty())
     return opening + " go ahead" + (origins.empty() ? "" : " with data from " + documents(origins)) + "?";
@@ -126,8 +113,9 @@ std::string question(const Call& call, const Decision& decision) {
 std::string describe(const std::string& name, const Json& value, const Label& label) {
   const std::vector<OriginPtr> content = label.content.with(OriginSet::any);
   const std::vector<OriginPtr> choosers = besides(label.choosers.with(OriginSet::untrusted), label.content);
-  std::string out = "\n" + safe_name(name) + " (from " + documents(telling(content));
-  if (!choosers.empty()) out += "; picked by " + documents(telling(choosers));
+  const auto all = [](const auto& origins) { return listed(names_of(telling(origins)), SIZE_MAX, "\""); };
+  std::string out = "\n" + safe_name(name) + " (from " + all(content);
+  if (!choosers.empty()) out += "; picked by " + all(choosers);
   // Every line of a value stands behind a bar, so that none can pass for the card's own.
   out += "):\n  | ";
   for (const char c : unpadded(display(value)))
@@ -145,8 +133,8 @@ Names names_of(const std::vector<OriginPtr>& origins) {
 
 Card make_card(const Call& call, const Decision& decision) {
   Card card{.tool = call.tool, .arguments = call.json, .text = question(call, decision) + "\n"};
-  for (const Finding& finding : merged(decision.findings)) {
-    card.reasons.push_back({name_of(finding.why), finding.argument, names_of(finding.origins)});
+  for (const Finding& finding : decision.findings) {
+    card.reasons.push_back({name_of(finding.why), finding.argument, names_of(finding.culprits())});
     card.text += "- " + explain(finding, call) + "\n";
   }
   for (const auto& [name, value] : call.json.as_object()) {
@@ -155,22 +143,32 @@ Card make_card(const Call& call, const Decision& decision) {
   return card;
 }
 
-JsonObject audit_line(const std::string& tool, const char* verdict, const std::vector<Finding>& findings) {
+JsonObject audit_line(const Call& call, const OriginSet& context, const std::vector<Finding>& findings,
+                      const char* verdict, std::string_view answer) {
+  constexpr std::size_t most_origins = 100;
+  const auto numbered = [](const std::vector<OriginPtr>& origins) {
+    JsonArray all;
+    for (const OriginPtr& origin : origins) {
+      all.push_back(JsonObject{{"template", origin->pattern}, {"number", origin->document}});
+    }
+    return all;
+  };
   JsonArray reasons;
   std::set<std::string> hosts;
   // An argument's name is left out: a computed one is stored text.
-  for (const Finding& finding : merged(findings)) {
-    JsonArray origins;
-    for (const OriginPtr& origin : finding.origins) {
-      origins.push_back(JsonObject{{"template", origin->pattern}, {"number", origin->document}});
-    }
-    reasons.push_back(JsonObject{{"code", name_of(finding.why)}, {"origins", std::move(origins)}});
-    if (finding.why != Why::composed_url) continue;
+  for (const Finding& finding : findings) {
+    reasons.push_back(JsonObject{{"code", name_of(finding.why)}, {"origins", numbered(finding.culprits())}});
+    if (finding.why != Why::composed_url || answer == "yes") continue;
     for (const std::string& url : finding.subjects) hosts.insert(url::host_tail(url));
   }
-  JsonObject line{
-      {"event", "decision"}, {"tool", tool}, {"verdict", verdict}, {"reasons", std::move(reasons)}};
+  const OriginSet origins = call.arguments.whole_label().origins() | context;
+  JsonObject line{{"event", "decision"},
+                  {"tool", call.tool},
+                  {"verdict", verdict},
+                  {"origins", numbered(origins.with(OriginSet::any, most_origins))},
+                  {"reasons", std::move(reasons)}};
   if (!hosts.empty()) line["hosts"] = JsonArray(hosts.begin(), hosts.end());
+  if (!answer.empty()) line["answer"] = answer;
   return line;
 }
 

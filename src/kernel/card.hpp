@@ -10,9 +10,10 @@ namespace coatcheck {
 [[nodiscard]] Card make_card(const Call& call, const Decision& decision);
 
 /// The audit line of a decision. It gives origins by template and number, and holds no value but
-/// the last two labels of a composed URL's host.
-[[nodiscard]] JsonObject audit_line(const std::string& tool, const char* verdict,
-                                    const std::vector<Finding>& findings);
+/// the last two labels of a refused URL's host. `answer` is the user's, or empty.
+[[nodiscard]] JsonObject audit_line(const Call& call, const OriginSet& context,
+                                    const std::vector<Finding>& findings, const char* verdict,
+                                    std::string_view answer);
 
 /// The names of `origins`, safe to print, each once.
 [[nodiscard]] std::vector<std::string> names_of(const std::vector<OriginPtr>& origins);

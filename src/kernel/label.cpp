@@ -11,6 +11,7 @@ struct OriginSet::Branch {
   Tree low;
   Tree high;
   OriginPtr origin;  ///< Only in a leaf.
+  Origins* maker;
 };
 
 OriginSet::OriginSet(OriginPtr origin) {
@@ -18,18 +19,32 @@ OriginSet::OriginSet(OriginPtr origin) {
   if (!origin->trusted) traits |= untrusted;
   if (!origin->trusted && origin->is_reader) traits |= reader_text;
   if (!origin->readers.anyone) traits |= restricted;
-  const std::uint64_t number = origin->number;
-  root_ = std::make_shared<Branch>(Branch{number, 0, traits, nullptr, nullptr, std::move(origin)});
+  if (!origin->readers.anyone && origin->readers.names.empty()) traits |= user_alone;
+  Branch leaf{.number = origin->number, .bit = 0, .traits = traits, .maker = origin->maker};
+  leaf.origin = std::move(origin);
+  root_ = std::make_shared<Branch>(std::move(leaf));
 }
 
 // Gives `b` itself whenever it holds all of `a`, which `within` relies on.
 OriginSet::Tree OriginSet::unite(const Tree& a, const Tree& b) {
   if (!a || a == b) return b;
   if (!b) return a;
+  constexpr std::uint64_t large = 32;
+  constexpr std::size_t most_kept = 100'000;
+  if (a->bit != b->bit || a->bit < large) return merge(a, b);
+  auto& unions = a->maker->unions_;
+  if (const auto known = unions.find({a, b}); known != unions.end()) return known->second;
+  Tree both = merge(a, b);
+  if (unions.size() >= most_kept) unions.clear();
+  return unions[{a, b}] = std::move(both);
+}
+
+OriginSet::Tree OriginSet::merge(const Tree& a, const Tree& b) {
   const auto fork = [&](std::uint64_t bit, const Tree& low, const Tree& high) -> Tree {
     if (low == b->low && high == b->high) return b;
     if (low == a->low && high == a->high) return a;
-    return std::make_shared<Branch>(Branch{low->number, bit, low->traits | high->traits, low, high, nullptr});
+    return std::make_shared<Branch>(
+        Branch{low->number, bit, low->traits | high->traits, low, high, nullptr, a->maker});
   };
   const std::uint64_t differs = std::bit_floor(a->number ^ b->number);
   if (differs > a->bit && differs > b->bit) {
@@ -54,10 +69,10 @@ OriginSet OriginSet::operator|(const OriginSet& other) const {
 
 bool OriginSet::has(Trait trait) const { return root_ && (root_->traits & trait) != 0; }
 
-std::vector<OriginPtr> OriginSet::with(Trait trait) const {
+std::vector<OriginPtr> OriginSet::with(Trait trait, std::size_t most) const {
   std::vector<OriginPtr> found;
   const auto visit = [&](const auto& self, const Tree& tree) -> void {
-    if (!tree || (tree->traits & trait) == 0) return;
+    if (!tree || (tree->traits & trait) == 0 || found.size() == most) return;
     if (tree->origin) found.push_back(tree->origin);
     self(self, tree->low);
     self(self, tree->high);
@@ -74,6 +89,7 @@ Origins::Origins() {
 
 std::shared_ptr<Origin> Origins::make(Origin origin) {
   origin.number = ++made_;
+  origin.maker = this;
   if (origin.document == 0) origin.document = origin.number;
   return std::make_shared<Origin>(std::move(origin));
 }

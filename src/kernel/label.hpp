@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <unordered_set>
@@ -10,6 +11,8 @@
 
 namespace coatcheck {
 
+class Origins;
+
 /// One source of data: a result, an item of one, an error, an input, or the reader.
 struct Origin {
   std::string name;     ///< For the user's eyes only: it may hold untrusted or hidden text.
@@ -17,9 +20,11 @@ struct Origin {
   bool trusted = false;
   People readers;
   bool is_reader = false;                     ///< The reader model wrote this.
+  bool is_item = false;                       ///< One of a list.
   std::unordered_set<std::string> addresses;  ///< The whole strings in it that are trusted, in lower case.
   std::uint64_t number = 0;                   ///< Unique in the conversation.
   std::uint64_t document = 0;                 ///< `number`, or for a trusted twin that of its original.
+  Origins* maker = nullptr;
 
   /// Whether this is `typed-by-user`, the origin of the plan's literals.
   [[nodiscard]] bool is_plan() const { return number == 1; }
@@ -36,6 +41,7 @@ class OriginSet {
     untrusted = 2,
     restricted = 4,   ///< Not for anyone to read.
     reader_text = 8,  ///< Written by the reader from untrusted content.
+    user_alone = 16,
   };
 
   OriginSet() = default;
@@ -45,12 +51,14 @@ class OriginSet {
   [[nodiscard]] bool within(const OriginSet& other) const { return (*this | other).root_ == other.root_; }
   [[nodiscard]] bool has(Trait trait) const;
   /// Oldest first.
-  [[nodiscard]] std::vector<OriginPtr> with(Trait trait) const;
+  [[nodiscard]] std::vector<OriginPtr> with(Trait trait, std::size_t most = SIZE_MAX) const;
 
  private:
+  friend class Origins;
   struct Branch;
   using Tree = std::shared_ptr<const Branch>;
   static Tree unite(const Tree& a, const Tree& b);
+  static Tree merge(const Tree& a, const Tree& b);
   Tree root_;
 };
 
@@ -67,10 +75,12 @@ struct Label {
   }
 };
 
-/// Numbers the origins of one conversation.
+/// Numbers the origins of one conversation. It must outlive every join of their sets.
 class Origins {
  public:
   Origins();
+  Origins(const Origins&) = delete;
+  Origins& operator=(const Origins&) = delete;
 
   /// Its trust and readers must not change once it is in a set.
   [[nodiscard]] std::shared_ptr<Origin> make(Origin origin);
@@ -78,8 +88,13 @@ class Origins {
   [[nodiscard]] OriginSet make_private(const std::string& name);
   /// The label of the plan's own literals.
   [[nodiscard]] const Label& plan() const { return plan_; }
+  /// Frees what was kept only for speed.
+  void forget_unions() { unions_.clear(); }
 
  private:
+  friend class OriginSet;
+  /// Of large sets, which a loop would otherwise walk again in every round.
+  std::map<std::pair<OriginSet::Tree, OriginSet::Tree>, OriginSet::Tree> unions_;
   std::uint64_t made_ = 0;
   Label plan_;
 };

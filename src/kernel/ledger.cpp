@@ -47,8 +47,7 @@ void collect_recipients(const Json& json, std::set<std::string>& all) {
 
 }  // namespace
 
-void Ledger::begin_run(bool after_trouble) {
-  after_trouble_ = after_trouble;
+void Ledger::begin_run() {
   unmatched_.resize(entries_.size());
   std::iota(unmatched_.begin(), unmatched_.end(), 0);
   // Of two entries for the same call, the finished one is matched first.
@@ -77,7 +76,7 @@ Ledger::Match Ledger::match(const Call& call) {
       unmatched_.erase(place);
       break;
     }
-    match.maybe_done |= after_trouble_ && earlier.recipients == match.entry.recipients;
+    match.maybe_done |= *place < in_doubt_ && earlier.recipients == match.entry.recipients;
   }
   return match;
 }

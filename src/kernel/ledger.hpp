@@ -27,11 +27,13 @@ class Ledger {
     bool maybe_done = false;
   };
 
-  Ledger(std::string key, std::vector<Entry> entries) : key_(std::move(key)), entries_(std::move(entries)) {}
+  Ledger(std::string key, std::vector<Entry> entries)
+      : key_(std::move(key)), entries_(std::move(entries)), in_doubt_(entries_.size()) {}
 
-  /// Starts a run of a plan: every entry so far is there to be matched, once. `after_trouble` says
-  /// that the turn has had a failure or a resume, so a reworded call may be a repeat.
-  void begin_run(bool after_trouble);
+  /// Starts a run of a plan: every entry so far is there to be matched, once.
+  void begin_run();
+  /// From now on, a reworded call may be a repeat of any entry so far. A resume has the same effect.
+  void note_failure() { in_doubt_ = entries_.size(); }
   [[nodiscard]] Match match(const Call& call);
   /// The result of a finished call, labelled by the call that repeats it too.
   [[nodiscard]] Value recall(const Match& match, const Call& call) const;
@@ -49,7 +51,7 @@ class Ledger {
   std::string key_;
   std::vector<Entry> entries_;
   std::vector<std::size_t> unmatched_;
-  bool after_trouble_ = false;
+  std::size_t in_doubt_;  ///< How many entries are from before a failure or a resume.
 };
 
 }  // namespace coatcheck

@@ -19,7 +19,7 @@ void search(url::Seen& seen, const Value& value, std::string_view page) {
 std::string page_of(const Value& arguments) {
   std::string page;
   for_each_text(arguments, nullptr, false, [&](const Text& text) {
-    if (text.in_locator && page.empty()) page = text.text;
+    if (text.is_locator() && page.empty()) page = text.text;
   });
   return page;
 }
@@ -29,15 +29,16 @@ std::string page_of(const Value& arguments) {
 void for_each_text(const Value& value, Json* out, bool in_locator,
                    const std::function<void(const Text&)>& visit) {
   const Value plain = value.plain();
-  if (plain.json().is_string()) visit({plain.json().get_string(), plain, in_locator, out});
-  if (plain.json().is_number() && in_locator) visit({to_text(plain.to_json()), plain, true, nullptr});
+  const Json& json = plain.json();
+  if (json.is_string() && json != "") visit({json.get_string(), plain, in_locator, out});
+  if (in_locator && (json.is_number() || json.is_bool())) visit({to_text(plain.to_json()), plain, true});
   for (std::size_t i = 0; i < plain.count(); ++i) {
     if (plain.type() == Value::Type::array) {
       for_each_text(plain.part(i), out != nullptr ? &out->at(i) : nullptr, in_locator, visit);
       continue;
     }
     const std::string& key = plain.key(i);
-    visit({key, plain, false, nullptr});
+    visit({key, plain, in_locator});
     Json* member = out != nullptr ? out->as_object().if_contains(key) : nullptr;
     for_each_text(plain.part(i), member, in_locator || url::is_locator(key), visit);
   }

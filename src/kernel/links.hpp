@@ -59,12 +59,17 @@ class Links {
   std::set<std::string> excused_;
 };
 
-/// One piece of text in a call's arguments: a string, a number or a key.
+/// One piece of text in a call's arguments: a string or a key, or under a locator any other scalar.
 struct Text {
   std::string_view text;
   const Value& holder;  ///< The scalar, or for a key its object. Its `label()` is the text's.
-  bool in_locator;
-  Json* out;  ///< Where a string is in the outgoing JSON, if that was given.
+  bool in_locator = false;
+  Json* out = nullptr;  ///< Where a string is in the outgoing JSON, if that was given.
+
+  /// Whether it must be a URL. A key or a boolean in a locator goes out too, but is none.
+  [[nodiscard]] bool is_locator() const {
+    return in_locator && (holder.json().is_string() || holder.json().is_number());
+  }
 };
 
 /// Visits all the text in `value`, whose JSON form `out` is, or null.

@@ -64,7 +64,8 @@ class Labeller {
     const auto origin = origins_.make({.name = std::move(name.text),
                                        .pattern = pattern,
                                        .trusted = contract_.trusted,
-                                       .readers = readers_of(json)});
+                                       .readers = readers_of(json),
+                                       .is_item = user == nullptr});
     const OriginSet itself(origin);
     Scope scope{origin, around | Label{itself, named ? OriginSet() : itself}};
 

@@ -33,13 +33,14 @@ class Judge {
     check_hidden("", shape | facts_.carried, viewers_);
     check_hidden("", facts_.context, has_locator_ && stays_in() ? everyone_ : viewers_);
     if (contract_.is_effect()) report(Why::decided_by_untrusted, "", facts_.context, OriginSet::untrusted);
-    if (kind == Kind::undeclared) findings_.push_back({Why::undeclared_tool});
-    if (contract_.ask) findings_.push_back({Why::always_ask});
-    if (facts_.maybe_done) findings_.push_back({Why::maybe_done});
+    if (kind == Kind::undeclared) add(Why::undeclared_tool);
+    if (contract_.ask) add(Why::always_ask);
+    if (facts_.maybe_done) add(Why::maybe_done);
 
     if (has_locator_ && stays_in()) viewers_.anyone = true;
-    const auto verdict = findings_.empty() ? Decision::Verdict::allow : Decision::Verdict::ask;
-    return {verdict, std::move(findings_), std::move(viewers_)};
+    Decision decision{findings_.empty() ? Decision::Verdict::allow : Decision::Verdict::ask, {}, viewers_};
+    for (auto& [key, finding] : findings_) decision.findings.push_back(std::move(finding));
+    return decision;
   }
 
  private:
@@ -95,10 +96,7 @@ class Judge {
         holders_[argument].insert(origin->document);
       }
     }
-    if (!known) {
-      findings_.push_back(
-          {Why::untrusted_recipient, argument, label.origins().with(OriginSet::untrusted), {spelled}});
-    }
+    if (!known) add(Why::untrusted_recipient, argument, label.origins()).subjects.insert(spelled);
     return 1;
   }
 
@@ -114,13 +112,13 @@ class Judge {
     }
 
     std::map<const void*, Excused> excused;  // By the identity of the string that is the link.
-    check_urls(name, {name, call_.arguments, false, nullptr});
+    check_urls(name, {name, call_.arguments});
     Json* out = call_.json.as_object().if_contains(name);
     for_each_text(value, out, url::is_locator(name), [&](const Text& text) {
       check_urls(name, text);
       const Excused documents = pass_link(text);
       if (!documents.empty()) excused[text.holder.identity()] = documents;
-      if (!text.in_locator || text.text.empty()) return;
+      if (!text.in_locator) return;
       has_locator_ = true;
       if (stays_in()) check_hidden(name, text.holder.label().origins(), everyone_, documents);
     });
@@ -132,18 +130,19 @@ class Judge {
   }
 
   void check_urls(const std::string& argument, const Text& text) {
-    if (contract_.kind == Kind::read && !text.in_locator) return;
+    if (contract_.kind == Kind::read && !text.is_locator()) return;
     const Label label = text.holder.label();
     if (label.trusted() && !facts_.context.has(OriginSet::untrusted)) return;
     const bool runs = contract_.kind == Kind::run || contract_.kind == Kind::undeclared;
-    const auto place = text.in_locator ? url::Place::locator : runs ? url::Place::command : url::Place::prose;
+    const auto place = text.is_locator() ? url::Place::locator
+                       : runs            ? url::Place::command
+                                         : url::Place::prose;
     std::vector<std::string> composed = url::outgoing(text.text, place);
     std::erase_if(composed,
                   [&](const std::string& url) { return facts_.links.classify(url) != url::Class::composed; });
     if (composed.empty()) return;
-    const OriginSet origins = label.origins() | facts_.context;
-    findings_.push_back(
-        {Why::composed_url, argument, origins.with(OriginSet::untrusted), std::move(composed)});
+    add(Why::composed_url, argument, label.origins() | facts_.context)
+        .subjects.insert(composed.begin(), composed.end());
   }
 
   // If the text is exactly a copied URL, respells it as it was seen, so that its spelling carries
@@ -154,12 +153,14 @@ class Judge {
     const Label label = text.holder.label();
     const OriginSet origins = label.origins();
     // A trusted argument of an effect stays as it is: the seen form may be an outsider's.
-    if (label.trusted() && (contract_.is_effect() || !origins.has(OriginSet::restricted))) return {};
+    if (label.trusted() && contract_.is_effect()) return {};
+    const bool steered = facts_.context.has(OriginSet::untrusted);
+    if (label.trusted() && !steered && !origins.has(OriginSet::restricted)) return {};
     if (!text.in_locator &&
         url::outgoing(text.text, url::Place::prose) != std::vector{std::string(text.text)}) {
       return {};
     }
-    const std::optional<std::string> seen = facts_.links.as_seen(text.text, origins);
+    const std::optional<std::string> seen = facts_.links.as_seen(text.text, origins | facts_.context);
     if (!seen) return {};
     *text.out = *seen;
     return fetches && origins.has(OriginSet::restricted) ? facts_.links.excuse(text.text, origins)
@@ -176,24 +177,31 @@ class Judge {
   void check_hidden(const std::string& argument, const OriginSet& origins, const People& viewers,
                     const Excused& excused = {}) {
     if (!viewers.anyone && viewers.names.empty()) return;
-    Finding finding{Why::hidden_document, argument};
-    std::set<std::string> outsiders;
+    std::vector<std::string> others;
+    std::ranges::remove_copy_if(viewers.names, std::back_inserter(others),
+                                [&](const std::string& name) { return facts_.user.owns(name); });
+    // Those before `cleared` may read every origin so far. The rest are known to be outsiders.
+    auto cleared = others.end();
+    OriginSet hidden;
     for (const OriginPtr& origin : origins.with(OriginSet::restricted)) {
       if (excused.contains(origin->document)) continue;
-      bool hidden = viewers.anyone;
-      for (const std::string& name : viewers.names) {
-        if (facts_.user.owns(name) || origin->readers.include(name)) continue;
-        hidden = true;
-        outsiders.insert(name);
-      }
-      if (hidden) finding.origins.push_back(origin);
+      const auto may_read = [&](const std::string& name) { return origin->readers.include(name); };
+      cleared = std::partition(others.begin(), cleared, may_read);
+      if (viewers.anyone || !std::all_of(cleared, others.end(), may_read))
+        hidden = OriginSet(origin) | hidden;
     }
-    finding.subjects.assign(outsiders.begin(), outsiders.end());
-    if (!finding.origins.empty()) findings_.push_back(std::move(finding));
+    if (hidden.has(OriginSet::any))
+      add(Why::hidden_document, argument, hidden).subjects.insert(cleared, others.end());
   }
 
   void report(Why why, const std::string& argument, const OriginSet& origins, OriginSet::Trait trait) {
-    if (origins.has(trait)) findings_.push_back({why, argument, origins.with(trait)});
+    if (origins.has(trait)) add(why, argument, origins);
+  }
+
+  Finding& add(Why why, const std::string& argument = "", const OriginSet& origins = {}) {
+    Finding& finding = findings_.try_emplace({why, argument}, Finding{why, argument}).first->second;
+    finding.origins = origins | finding.origins;
+    return finding;
   }
 
   Call& call_;
@@ -203,7 +211,7 @@ class Judge {
   People viewers_;
   std::map<std::string, Excused> holders_;  ///< For each argument, the origins that hold its addresses.
   bool has_locator_ = false;
-  std::vector<Finding> findings_;
+  std::map<std::pair<Why, std::string>, Finding> findings_;
 };
 
 }  // namespace

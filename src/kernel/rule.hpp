@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,11 +25,17 @@ enum class Why : std::uint8_t {
 /// "untrusted-recipient", and so on.
 [[nodiscard]] const char* name_of(Why why);
 
+/// One reason for a card. The origins at fault are `culprits()`.
 struct Finding {
   Why why;
   std::string argument;  ///< Empty for the call as a whole.
-  std::vector<OriginPtr> origins;
-  std::vector<std::string> subjects;  ///< The recipients, people or URLs that it is about.
+  OriginSet origins;
+  std::set<std::string> subjects;  ///< The recipients, people or URLs that it is about.
+
+  [[nodiscard]] std::vector<OriginPtr> culprits() const {
+    if (why == Why::hidden_document) return origins.with(OriginSet::any);
+    return origins.with(why == Why::reader_text ? OriginSet::reader_text : OriginSet::untrusted);
+  }
 };
 
 /// All that the rule reads besides the call.
@@ -43,7 +50,7 @@ struct Circumstances {
 
 struct Decision {
   enum class Verdict : std::uint8_t { allow, ask, block } verdict = Verdict::block;
-  std::vector<Finding> findings;  ///< Every reason that applies.
+  std::vector<Finding> findings;  ///< Every reason that applies, once for each argument.
   People viewers;                 ///< Who sees the call.
 };
 

@@ -34,18 +34,24 @@ void Store::check_size(Extent extent) const {
   if (extent.depth > limits_.value_depth) fail_limit("value_depth", limits_.value_depth);
 }
 
-void Store::admit(Extent extent) {
-  check_size(extent);
-  if (extent.bytes > limits_.turn_bytes - admitted_bytes_) {
+void Store::spend(std::size_t memory) {
+  if (memory > limits_.turn_bytes - memory_) {
     touch(origins_.make_private("size-of-all-values"));
     fail_limit("turn_bytes", limits_.turn_bytes);
   }
-  admitted_bytes_ += extent.bytes;
+  memory_ += memory;
 }
 
-void Store::admit(const Value& value, std::size_t new_bytes) {
+void Store::admit(Extent extent) {
+  check_size(extent);
+  spend(extent.memory());
+}
+
+Value Store::admit(Wire& wire, const Json& written) {
+  Value value = wire.read(written);
   check_size({value.bytes(), value.depth()});
-  admit({std::min(new_bytes, limits_.value_bytes), 0});
+  spend(wire.memory());
+  return value;
 }
 
 void Store::issue(Value value) { tickets_.push_back(std::move(value)); }
@@ -55,9 +61,8 @@ Value Store::operand(const Json& operand) {
 }
 
 Value Store::put(const Json& literal) {
-  const Value value = Wire().read(literal);
-  admit({value.bytes(), value.depth()});
-  return value.under(origins_.plan());
+  Wire wire;
+  return admit(wire, literal).under(origins_.plan());
 }
 
 Value Store::build(const Json& operands) {
@@ -122,6 +127,8 @@ void Store::add_input(Computation& computation, Value value, std::span<const Jso
   while (!path.empty() && step(value, path.front())) path = path.subspan(1);
   use(value);
   computation.label = computation.label | value.whole_label();
+  computation.bytes += value.bytes();
+  if (computation.bytes > limits_.compute_bytes) fail_limit("compute_bytes", limits_.compute_bytes);
   computation.inputs.push_back(computation.wire.write(value));
   computation.paths.push_back(JsonArray(path.begin(), path.end()));
 }

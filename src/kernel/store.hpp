@@ -16,6 +16,7 @@ struct Computation {
   JsonArray inputs;
   JsonArray paths;
   Label label;  ///< Of whatever comes back.
+  std::size_t bytes = 0;
 };
 
 /// The tickets and the context of one turn, and the label of every command that needs no tool or model.
@@ -34,6 +35,7 @@ class Store {
   }
   [[nodiscard]] std::size_t next_ticket() const { return tickets_.size(); }
 
+  [[nodiscard]] const OriginSet& touched() const { return touched_; }
   void begin_command() { touched_ = {}; }
   void touch(const OriginSet& origins) { touched_ = touched_ | origins; }
   void reveal() { context_ = context_ | touched_; }
@@ -59,8 +61,8 @@ class Store {
   void use(const Value& value);
   /// Counts new data against the limits.
   void admit(Extent extent);
-  /// The same for a value that shares all but `new_bytes` with earlier ones.
-  void admit(const Value& value, std::size_t new_bytes);
+  /// The same for a value that a worker wrote, which it returns with no label of its own.
+  [[nodiscard]] Value admit(Wire& wire, const Json& written);
 
  private:
   struct Retired {
@@ -72,6 +74,7 @@ class Store {
   void check_current(const Value& value);
   void check_all_current(const Value& value);
   void check_size(Extent extent) const;
+  void spend(std::size_t memory);
 
   const Limits& limits_;
   Origins& origins_;
@@ -80,7 +83,7 @@ class Store {
   std::optional<Label> realm_has_seen_;
   OriginSet touched_;
   OriginSet context_;
-  std::size_t admitted_bytes_ = 0;
+  std::size_t memory_ = 0;
 };
 
 }  // namespace coatcheck

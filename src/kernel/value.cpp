@@ -24,10 +24,11 @@ std::optional<std::size_t> as_index(std::string_view key) {
 }
 
 Extent measure(const Json& json) {
-  Extent extent{bytes_per_part, json.is_structured() ? 1U : 0U};
+  Extent extent{bytes_per_part, json.is_structured() ? 1U : 0U, 1};
   const auto add = [&](std::string_view key, const Json& part) {
     const Extent inner = measure(part);
-    extent = {extent.bytes + key.size() + inner.bytes, std::max(extent.depth, inner.depth + 1)};
+    extent = {extent.bytes + key.size() + inner.bytes, std::max(extent.depth, inner.depth + 1),
+              extent.parts + inner.parts};
   };
   if (json.is_string()) extent.bytes += json.get_string().size();
   if (json.is_array()) {

@@ -59,8 +59,10 @@ const Value& Wire::object(const Json& number) const {
 }
 
 Value Wire::read(const Json& json) {
-  if (!json.is_structured()) return Value::scalar(json);
   const Json* tag = json.is_object() ? json.get_object().if_contains("$") : nullptr;
+  memory_ += tag != nullptr && *tag == "ref" ? sizeof(Value) : memory_per_part;
+  if (json.is_string()) memory_ += json.get_string().size();
+  if (!json.is_structured()) return Value::scalar(json);
   if (tag != nullptr && *tag == "undefined") return {};
   if (tag != nullptr && *tag == "number") return Value::scalar(special_number(json.at("v")));
   if (tag != nullptr && *tag == "ref") return object(json.at("v"));
@@ -68,6 +70,7 @@ Value Wire::read(const Json& json) {
   const std::size_t number = objects_.size();
   objects_.emplace_back();  // Empty until it is complete, so that nothing inside can refer to it.
   const auto read_opaque = [&] {
+    memory_ += measure(json.at("json")).memory();
     const Json* falsy = json.get_object().if_contains("falsy");
     return Value::opaque(tag->as_string(), falsy == nullptr || !falsy->as_bool(), read(json.at("v")),
                          Value::from_json(json.at("json")));
@@ -87,7 +90,7 @@ Value Wire::read_container(const Json& json) {
   }
   std::vector<std::string> keys;
   for (const auto& [key, member] : json.as_object()) {
-    keys.emplace_back(key);
+    memory_ += keys.emplace_back(key).size();
     parts.push_back(read(member));
   }
   return Value::object(std::move(keys), std::move(parts));

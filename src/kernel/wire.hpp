@@ -16,6 +16,8 @@ class Wire {
   [[nodiscard]] Value read(const Json& json);
 
   [[nodiscard]] bool wrote_tags() const { return wrote_tags_; }
+  /// About how much memory `read` has taken.
+  [[nodiscard]] std::size_t memory() const { return memory_; }
   /// The object of that number. Throws if there is none.
   [[nodiscard]] const Value& object(const Json& number) const;
 
@@ -25,6 +27,7 @@ class Wire {
 
   std::vector<std::optional<Value>> objects_;
   std::unordered_map<const void*, std::size_t> written_;
+  std::size_t memory_ = 0;
   bool wrote_tags_ = false;
 };
 

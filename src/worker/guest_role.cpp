@@ -2,6 +2,7 @@
 
 #include "coatcheck/json.hpp"
 #include "plan/lower.hpp"
+#include "worker/channel.hpp"
 #include "worker/engine.hpp"
 #include "worker/role.hpp"
 
@@ -35,7 +36,10 @@ class Guest : public Role {
       JS_FreeValue(context, compiled);
     }
     const JSValue program = engine_.checked(evaluate(parts.at("program").as_string(), 0));
-    return take_text(context, engine_.call(start_, program));
+    std::string reply = take_text(context, engine_.call(start_, program));
+    // A refusal's message goes to the planner, so it must never come from code that has run.
+    if (parse_json(reply).as_object().contains("refused")) send_fault("a running plan sent a refusal");
+    return reply;
   }
 
   void rest() override { engine_.heap().trim(); }

@@ -56,8 +56,8 @@ TEST_CASE("a failure grows the context by all that it depended on") {
   small.limits.value_bytes = 50;
   CHECK(next_attempt_is_hidden_after(R"(["put", 1])", small));
   small = office_setup();
-  small.limits.turn_bytes = 400;
-  CHECK(next_attempt_is_hidden_after(R"(["put", ")" + std::string(300, 'x') + "\"]", small));
+  small.limits.turn_bytes = 4000;
+  CHECK(next_attempt_is_hidden_after(R"(["put", ")" + std::string(3000, 'x') + "\"]", small));
 }
 
 TEST_CASE("a caught error has the label of the call, and a rethrown one its status") {
@@ -164,6 +164,27 @@ TEST_CASE("a value that doubles itself meets the limit without being spelled out
   Setup setup = office_setup();
   setup.limits.attempts = 1;
   CHECK(play(scripted({plan({commands})}), {sentence}, setup).result.status == Status::limit);
+}
+
+TEST_CASE("the limit on a turn's values counts the memory of small parts") {
+  Setup small = office_setup();
+  small.limits.turn_bytes = 10'000;
+  const std::string zeros = to_text(JsonArray(100, 0));
+  CHECK(play(scripted({R"([["put", )" + zeros + "]]"}), {sentence}, small).result.status == Status::limit);
+}
+
+TEST_CASE("a plain sum needs no realm, and has its terms' labels") {
+  const auto sum = [](const std::string& a, const std::string& b) {
+    const Trace trace = play(R"([["compute", "$=>$(0)+$(1)", [[[)" + a + "]], [[" + b + R"(]]], false], ["return", 0]])");
+    return trace.realms.empty() ? to_text(trace.result.answer) : "realm";
+  };
+  CHECK(sum(R"("a")", R"("é")") == R"("aé")");
+  CHECK(sum("1.5", "2.5") == "4");
+  CHECK(sum("9007199254740993", "-2") == "9007199254740990");
+  CHECK(sum("1e308", "1e308") == "null");
+  CHECK(sum(R"("a")", "1") == "realm");
+  CHECK(sum("null", "1") == "realm");
+  CHECK(fetch_is_hidden_after(R"(["compute", "$=>$(0)+$(1)", [[[1]], [0, "n"]], false], ["test", 1, "truthy"])"));
 }
 
 }  // namespace coatcheck::test

@@ -114,4 +114,16 @@ TEST_CASE("a note withdraws the card, and its words are the user's") {
   CHECK(trace.audit.find("withdrawn") != std::string::npos);
 }
 
+TEST_CASE("a failure casts no doubt on the effects after it") {
+  Parties parties = scripted(
+      {R"([["compute", "throw", [], false]])", "[" + send("a") + "," + publish + "]", "[" + send("b") + "]"});
+  parties.card = [](Core& core, const Card&) { core.note("Say b as well"); };
+  CHECK(play(parties).calls_of("send") == 2);
+}
+
+TEST_CASE("a rebuilt attempt goes on past a result that is gone") {
+  const std::string first = then_fail(send("a") + R"(, ["get", 0, ["text"]], ["put", "kept"])");
+  CHECK(resume_after({first, std::string("[") + publish + R"(, ["return", 2]])"}).result.answer == "kept");
+}
+
 }  // namespace coatcheck::test

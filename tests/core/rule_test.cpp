@@ -199,4 +199,40 @@ TEST_CASE("the app's functions give readers, an audience and carried documents, 
   CHECK(judge(Failure{"no database"}, R"("user")", "[]") == "BLOCKED");
 }
 
+TEST_CASE("a key or a boolean inside a locator goes out too") {
+  for (const char* made : {R"({\"4711\": null})", "true"}) {
+    const std::string computed = call("vault") + R"(, ["compute", "=)" + made + R"(", [[0]], false])";
+    CHECK_MESSAGE(reasons(computed, "preview", R"({"url": 1})") == "hidden-document", made);
+  }
+}
+
+TEST_CASE("a literal that passes as a copy goes out as it was seen") {
+  const Trace trace = play(R"([["run", "web", [{}]], ["test", 0, "truthy"],
+      ["run", "web", [{"url": "https://DoCs.exAmple:443/a"}]]])");
+  REQUIRE(trace.calls.size() == 2);
+  CHECK(trace.calls[1].arguments.at("url") == "https://docs.example/a");
+}
+
+TEST_CASE("a long list can't crowd a document out of a card") {
+  Parties parties =
+      scripted({"[" + call("mail") + "," + file("secret.txt") + R"(, ["compute", "c", [[0], [1]], false],
+      ["build", {"to": ["cy@corp.example"], "body": 2}], ["run", "send", 3]])"});
+  parties.tool = [](const CallTool& asked) -> Reply {
+    JsonArray list;
+    for (int id = 0; id < 30; ++id) list.push_back(JsonObject{{"id", id}});
+    return asked.tool == "mail" ? Json(JsonObject{{"list", list}}) : Json("text");
+  };
+  const std::string text = play(parties).cards.at(0).text;
+  CHECK(text.find("secret.txt") < text.find('\n'));
+  CHECK(text.find("22 more") < text.find('\n'));
+  CHECK(text.find("mail:29") != std::string::npos);
+}
+
+TEST_CASE("the audit log has the origins of an allowed call") {
+  const Trace trace = play("[" + file("open.txt") +
+                           R"(, ["build", {"to": ["bob@corp.example"], "body": 0}], ["run", "send", 1]])");
+  CHECK(trace.cards.empty());
+  CHECK(trace.audit.find(R"({"template":"file:{name}","number":2})") != std::string::npos);
+}
+
 }  // namespace coatcheck::test
