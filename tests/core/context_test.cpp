@@ -174,8 +174,9 @@ TEST_CASE("the limit on a turn's values counts the memory of small parts") {
 }
 
 TEST_CASE("a plain sum needs no realm, and has its terms' labels") {
-  const auto sum = [](const std::string& a, const std::string& b) {
-    const Trace trace = play(R"([["compute", "$=>$(0)+$(1)", [[[)" + a + "]], [[" + b + R"(]]], false], ["return", 0]])");
+  const std::string add = R"js(["compute", "$=>$(0)+$(1)", )js";
+  const auto sum = [&](const std::string& a, const std::string& b) {
+    const Trace trace = play(plan({add + "[[[" + a + "]], [[" + b + "]]], false]", R"(["return", 0])"}));
     return trace.realms.empty() ? to_text(trace.result.answer) : "realm";
   };
   CHECK(sum(R"("a")", R"("é")") == R"("aé")");
@@ -184,7 +185,7 @@ TEST_CASE("a plain sum needs no realm, and has its terms' labels") {
   CHECK(sum("1e308", "1e308") == "null");
   CHECK(sum(R"("a")", "1") == "realm");
   CHECK(sum("null", "1") == "realm");
-  CHECK(fetch_is_hidden_after(R"(["compute", "$=>$(0)+$(1)", [[[1]], [0, "n"]], false], ["test", 1, "truthy"])"));
+  CHECK(fetch_is_hidden_after(add + R"([[[1]], [0, "n"]], false], ["test", 1, "truthy"])"));
 }
 
 }  // namespace coatcheck::test
