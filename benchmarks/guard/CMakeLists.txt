@@ -1,2 +1,0 @@
-add_executable(bench_guard EXCLUDE_FROM_ALL measure.cpp)
-target_link_libraries(bench_guard PRIVATE coatcheck_guard coatcheck_warnings)
