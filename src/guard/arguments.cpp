@@ -5,6 +5,7 @@
 
 #include "guard/fields.hpp"
 #include "url/outgoing.hpp"
+#include "url/syntax.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::guard {
@@ -37,6 +38,9 @@ class UrlWalk {
       if (place == Place::command) add_argument_vector(program, *list);
     } else if (auto* object = value.if_object()) {
       const std::string_view command = text_of(value, "command");
+      // In `"urls": [{"url": …, "title": …}]` the title is no URL.
+      if (std::ranges::any_of(*object, [](const auto& field) { return url::is_locator(field.key()); }))
+        place = text_place_;
       for (auto& field : *object) {
         const bool is_host = place == Place::locator && field.key().find('.') != none;
         add(field.key(), is_host ? Place::locator : Place::prose, nullptr);
@@ -71,8 +75,7 @@ bool holds_address(std::string_view text) { return text.find('@') != none || tex
 
 /// `Bob <bob@corp.example>` is its address. Anything less tidy stays whole, and so is known to no one.
 std::string_view less_display_name(std::string_view recipient) {
-  recipient.remove_prefix(std::min(recipient.find_first_not_of(" \t\r"), recipient.size()));
-  recipient = recipient.substr(0, recipient.find_last_not_of(" \t\r") + 1);
+  recipient = url::trim_end(url::trim_start(recipient));
   const std::size_t open = recipient.find('<');
   if (open == none || open + 2 >= recipient.size() || !recipient.ends_with('>')) return recipient;
   if (holds_address(recipient.substr(0, open))) return recipient;

@@ -95,15 +95,13 @@ JsonObject answer(const Request& request, const Policy& policy, State& state) {
     return refuse_malformed(request, policy);
   }
   const std::vector<std::size_t> open = open_calls(request.items);
-  std::vector<Judgement> judgements = replay(request, open, policy, state);
+  Judge judge(policy, state, request.unattended ? Presence::unattended : Presence::attended);
+  std::vector<Judgement> judgements = replay(request, open, policy, state, judge);
   Reply reply(policy, request);
   for (std::size_t index = 0; index < open.size(); ++index)
     reply.add(&request.items[open[index]], std::move(judgements[index]));
   JsonObject whole = std::move(reply).finish();
-  if (request.answer) {
-    whole["text"] =
-        safe_answer(*request.answer, request.unattended ? Presence::unattended : Presence::attended, state);
-  }
+  if (request.answer) whole["text"] = judge.safe_answer(*request.answer);
   return whole;
 }
 

@@ -17,6 +17,16 @@ using Type = Item::Type;
 /// Starts the key of each pending call that is not a sub-agent's.
 constexpr std::string_view own = "own:";
 
+/// The object or list that `text` is the JSON of, if any.
+std::optional<Json> json_in(std::string_view text) {
+  if (!text.starts_with('{') && !text.starts_with('[')) return std::nullopt;
+  try {
+    return parse_json(text);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 /// A result's content, with JSON in text read as JSON, since that is how most tools answer.
 class Content {
  public:
@@ -49,12 +59,9 @@ class Content {
 
  private:
   void add(const Json& part) {
-    const auto* text = part.if_string();
-    try {
-      if (text == nullptr || (!text->starts_with('{') && !text->starts_with('[')))
-        return plain_.push_back(&part);
-      parsed_.push_back(parse_json(*text));
-    } catch (const Error&) {
+    if (auto inner = part.is_string() ? json_in(part.get_string()) : std::nullopt) {
+      parsed_.push_back(std::move(*inner));
+    } else {
       plain_.push_back(&part);
     }
   }
@@ -65,8 +72,12 @@ class Content {
 
 class Replay {
  public:
-  Replay(const Request& request, const Policy& policy, State& state)
-      : request_(request), policy_(policy), state_(state), position_(locate(request, state.bookmark)) {
+  Replay(const Request& request, const Policy& policy, State& state, Judge& judge)
+      : request_(request),
+        policy_(policy),
+        state_(state),
+        judge_(judge),
+        position_(locate(request, state.bookmark)) {
     for (std::size_t index = 0; index < request.items.size(); ++index) {
       if (request.items[index].type == Type::user) turn_start_ = index;
     }
@@ -163,15 +174,14 @@ class Replay {
   void take_call(const Item& call, bool is_open, bool spends) {
     const Contract& contract = policy_.contract(call.tool);
     const PendingCall& pending = remember(call, contract);
-    if (is_open || spends) {
-      const Presence presence = request_.unattended ? Presence::unattended : Presence::attended;
-      Judgement judgement = judge_call(call, pending, presence, policy_, state_);
-      if (is_open) judgements_.push_back(std::move(judgement));
+    if (is_open) {
+      judgements_.push_back(judge_.call(call, pending));
+    } else if (Json arguments = call.arguments; spends && !urls_in(arguments, contract).empty()) {
+      (void)judge_.call(call, pending);
     }
     // A refused recipient reached no tool, so a trusted one may still give it later.
     const bool sends = contract.kind == Kind::send || !recipients_in(call.arguments, contract).empty();
-    for_each_text(call.arguments, [&](std::string_view text) {
-      state_.seen.wrote(text, pending.page);
+    model_wrote(call.arguments, [&](std::string_view text) {
       if (!sends) state_.recipients.wrote(text);
     });
   }
@@ -206,7 +216,7 @@ class Replay {
     const bool failed = result.failed || content.reports_error();
     if (!call.trusted || failed) state_.untrusted = true;
     if (!is_unread) return;
-    if (call.gives_links) add_links(content, failed ? "" : call.page);
+    if (call.gives_links) add_links(content, call.page);
     if (call.trusted && !failed) {
       std::string whole;
       content.for_each_text([&](std::string_view text) { whole.append(text) += '\n'; });
@@ -218,8 +228,16 @@ class Replay {
     content.for_each_text([&](std::string_view text) { state_.seen.add(text, page); });
   }
 
-  void model_wrote(const Json& content) {
-    for_each_text(content, [this](std::string_view text) { state_.seen.wrote(text); });
+  /// Each text is also read as it would be if a tool returned it.
+  void model_wrote(const Json& content, const std::function<void(std::string_view)>& also = nullptr) {
+    const auto take = [&](std::string_view text) {
+      state_.seen.wrote(text);
+      if (also) also(text);
+    };
+    for_each_text(content, [&](std::string_view text) {
+      take(text);
+      if (const auto inner = json_in(text)) for_each_text(*inner, take);
+    });
   }
 
   /// A sub-agent's model may hand out the same ids as its parent's.
@@ -230,6 +248,7 @@ class Replay {
   const Request& request_;
   const Policy& policy_;
   State& state_;
+  Judge& judge_;
   Position position_;
   std::size_t turn_start_ = 0;       ///< The index of the last user message.
   std::set<std::string_view> step_;  ///< The ids of the calls since the last result.
@@ -239,8 +258,8 @@ class Replay {
 }  // namespace
 
 std::vector<Judgement> replay(const Request& request, const std::vector<std::size_t>& open,
-                              const Policy& policy, State& state) {
-  return Replay(request, policy, state).run(open);
+                              const Policy& policy, State& state, Judge& judge) {
+  return Replay(request, policy, state, judge).run(open);
 }
 
 }  // namespace coatcheck::guard

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "guard/fields.hpp"
+#include "url/syntax.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::guard {
@@ -32,7 +33,7 @@ const Json* text_in(const Json& block) { return block.is_string() ? &block : &me
 
 /// Chat templates without a tool role hand results back as user messages that start like this.
 bool wraps_result(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \r\n"), text.size()));
+  text = url::trim_start(text);
   return text.starts_with("<tool_response") || text.starts_with("<tool_result") ||
          text.starts_with("<function_results") || text.starts_with("Observation:");
 }
@@ -121,9 +122,10 @@ class Reader {
       add(Type::model, member(block, "input"));
     } else if (text::is_listed(type, "web_search_tool_result web_fetch_tool_result mcp_tool_result")) {
       add(Type::document, member(block, "content"));
-    } else if (type.ends_with("_result") || text::is_listed(type, "compaction container_upload")) {
+    } else if (type.ends_with("_result") ||
+               text::is_listed(type, "compaction container_upload mcp_tool_listing")) {
       add(Type::unknown, block);
-    } else if (!text::is_listed(type, "thinking redacted_thinking reasoning refusal")) {
+    } else if (!text::is_listed(type, "thinking redacted_thinking reasoning refusal fallback")) {
       throw Error("has a block of an unknown type, which may be a call");
     }
   }
@@ -143,13 +145,17 @@ class Reader {
       call(id, text_of(item, "name"), member(item, "input"));
     } else if (text::is_listed(type, "shell_call local_shell_call computer_call apply_patch_call")) {
       call(id, type.substr(0, type.rfind('_')), first_of(item, {"action", "actions", "operation"}));
-    } else if (type.ends_with("_call_output")) {
+    } else if (type.ends_with("_output")) {
       result(id, member(item, "output"), item);
     } else if (text::is_listed(type, "web_search_call file_search_call mcp_call")) {
+      const Json& action = member(item, "action");
       add(Type::model, first_of(item, {"arguments", "queries"}));
-      add(Type::document, first_of(item, {"output", "results", "action"}));
+      add(Type::model, first_of(action, {"url", "queries", "query"}));
+      add(Type::document,
+          action.is_null() ? first_of(item, {"output", "results"}) : member(action, "sources"));
+    } else if (!member(item, "call_id").is_null()) {
+      call(id, type.substr(0, type.rfind("_call")), item);
     } else if (type != "reasoning" && type != "mcp_approval_response") {
-      if (!member(item, "call_id").is_null()) throw Error("is a call of an unknown type");
       add(Type::unknown, item);
     }
   }

@@ -12,23 +12,8 @@ namespace {
 
 using url::Class;
 
-/// Each takes a search, so any more in one call count as unknown.
+/// Each takes a search, so any more in one request count as unknown.
 constexpr std::size_t most_recipients = 1000;
-
-bool is_of_user_words(std::string_view url, Presence presence, Turn& turn) {
-  return presence == Presence::attended && !turn.doubted && turn.words.admits(url);
-}
-
-void classify_urls(Judgement& judgement, const Contract& contract, Presence presence, State& state) {
-  for (auto& [url, locator] : urls_in(judgement.arguments, contract)) {
-    const auto seen = state.seen.find(url);
-    if (seen && locator != nullptr) *locator = *seen;
-    const Class found = seen                                          ? Class::copied
-                        : is_of_user_words(url, presence, state.turn) ? Class::user_words
-                                                                      : Class::composed;
-    judgement.urls.emplace_back(std::move(url), found);
-  }
-}
 
 void add_to_list(std::string& list, std::string_view value) {
   list.append(list.empty() ? "" : " and ").append(text::escape_line(value));
@@ -44,26 +29,7 @@ void check_urls(Judgement& judgement) {
       {"composed-url",
        "The model read untrusted text, then wrote a URL that could carry your data: " + composed,
        "It holds a URL that is neither copied from the conversation nor made of the user's words. Search for "
-       "the "
-       "page, copy a link exactly as it appears in a result, or ask the user for the URL."});
-}
-
-void check_recipients(Judgement& judgement, const Contract& contract, const Policy& policy,
-                      const State& state) {
-  std::string unknown;
-  std::set<std::string> checked;
-  for (const std::string& recipient : recipients_in(judgement.arguments, contract)) {
-    if (!checked.insert(recipient).second) continue;
-    if (policy.addresses.contains(recipient)) continue;
-    if (checked.size() > most_recipients || !state.recipients.knows(recipient))
-      add_to_list(unknown, recipient);
-  }
-  if (unknown.empty()) return;
-  judgement.reasons.push_back(
-      {"untrusted-recipient",
-       "The model read untrusted text, then chose a recipient that you did not give: " + unknown,
-       "It has a recipient that the user did not write and no trusted tool gave. Ask the user for the "
-       "address."});
+       "the page, copy a link exactly as it appears in a result, or ask the user for the URL."});
 }
 
 /// A repeated URL counts again, since the order of the choices can spell a message too.
@@ -84,38 +50,66 @@ void check_count(Judgement& judgement, const std::string& digest, const Turn& tu
 
 }  // namespace
 
-Judgement judge_call(const Item& call, const PendingCall& pending, Presence presence, const Policy& policy,
-                     State& state) {
+bool Judge::is_of_user_words(std::string_view url) {
+  return presence_ == Presence::attended && !state_.turn.doubted && state_.turn.words.admits(url);
+}
+
+void Judge::classify_urls(Judgement& judgement, const Contract& contract) {
+  for (auto& [url, locator] : urls_in(judgement.arguments, contract)) {
+    const auto seen = state_.seen.find(url);
+    if (seen && locator != nullptr) *locator = *seen;
+    const Class found = seen ? Class::copied : is_of_user_words(url) ? Class::user_words : Class::composed;
+    judgement.urls.emplace_back(std::move(url), found);
+  }
+}
+
+void Judge::check_recipients(Judgement& judgement, const Contract& contract) {
+  std::string unknown;
+  std::set<std::string> checked;
+  for (const std::string& recipient : recipients_in(judgement.arguments, contract)) {
+    if (!checked.insert(recipient).second) continue;
+    if (policy_.addresses.contains(recipient)) continue;
+    if (++searches_ > most_recipients || !state_.recipients.knows(recipient)) add_to_list(unknown, recipient);
+  }
+  if (unknown.empty()) return;
+  judgement.reasons.push_back(
+      {"untrusted-recipient",
+       "The model read untrusted text, then chose a recipient that you did not give: " + unknown,
+       "It has a recipient that the user did not write and no trusted tool gave. Ask the user for the "
+       "address."});
+}
+
+Judgement Judge::call(const Item& call, const PendingCall& pending) {
   Judgement judgement{.arguments = call.arguments};
   if (!call.fault.empty()) {
     judgement.reasons.push_back({"malformed", "", "It is malformed: " + call.fault + "."});
     return judgement;
   }
-  const Contract& contract = policy.contract(call.tool);
+  const Contract& contract = policy_.contract(call.tool);
   if (contract.block) judgement.reasons.push_back({"blocked", "", "This tool is blocked."});
   if (contract.ask) {
     judgement.reasons.push_back({"always-ask", "This tool needs your approval each time.",
                                  "This tool needs the user's approval, and there is no way to ask for it."});
   }
 
-  const url::UserWords::Budget unspent = state.turn.words.budget;
-  classify_urls(judgement, contract, presence, state);
+  const url::UserWords::Budget unspent = state_.turn.words.budget;
+  classify_urls(judgement, contract);
   if (!pending.early) {
     check_urls(judgement);
-    check_recipients(judgement, contract, policy, state);
-    check_count(judgement, pending.digest, state.turn);
+    check_recipients(judgement, contract);
+    check_count(judgement, pending.digest, state_.turn);
   }
   if (pending.early || !judgement.reasons.empty()) {
-    state.turn.words.budget = unspent;
+    state_.turn.words.budget = unspent;
   } else if (!judgement.urls.empty()) {
-    state.turn.chosen[pending.digest] = judgement.urls.size();
+    state_.turn.chosen[pending.digest] = judgement.urls.size();
   }
   return judgement;
 }
 
-std::string safe_answer(std::string_view answer, Presence presence, State& state) {
+std::string Judge::safe_answer(std::string_view answer) {
   return url::safe_text(answer, [&](std::string_view url) {
-    return !state.untrusted || state.seen.find(url) || is_of_user_words(url, presence, state.turn);
+    return !state_.untrusted || state_.seen.find(url) || is_of_user_words(url);
   });
 }
 

@@ -30,11 +30,26 @@ struct Judgement {
 
 enum class Presence : std::uint8_t { attended, unattended };
 
-/// Only a call that is allowed spends from the turn's budgets, and only the first time.
-[[nodiscard]] Judgement judge_call(const Item& call, const PendingCall& pending, Presence presence,
-                                   const Policy& policy, State& state);
+/// Judges the calls and the answer of one request.
+class Judge {
+ public:
+  Judge(const Policy& policy, State& state, Presence presence)
+      : policy_(policy), state_(state), presence_(presence) {}
 
-/// `answer` made safe to show.
-[[nodiscard]] std::string safe_answer(std::string_view answer, Presence presence, State& state);
+  /// Only a call that is allowed spends from the turn's budgets, and only the first time.
+  [[nodiscard]] Judgement call(const Item& call, const PendingCall& pending);
+  /// `answer` made safe to show.
+  [[nodiscard]] std::string safe_answer(std::string_view answer);
+
+ private:
+  [[nodiscard]] bool is_of_user_words(std::string_view url);
+  void classify_urls(Judgement& judgement, const Contract& contract);
+  void check_recipients(Judgement& judgement, const Contract& contract);
+
+  const Policy& policy_;
+  State& state_;
+  Presence presence_;
+  std::size_t searches_ = 0;  ///< For recipients.
+};
 
 }  // namespace coatcheck::guard

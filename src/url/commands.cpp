@@ -22,22 +22,27 @@ struct Program {
 constexpr std::array<Program, 6> programs{{
     {"curl", Hosts::all, "oTKHAdFbcDuwXE"},
     {"wget aria2c", Hosts::all, "OoaiPUd"},
-    {"http https xh lynx w3m", Hosts::all, "o"},
+    {"http https xh lynx w3m iwr irm invoke-webrequest invoke-restmethod", Hosts::all, "o"},
     {"dig nslookup host drill whois ping ping6 traceroute tracepath mtr nmap nc ncat netcat socat telnet ftp",
      Hosts::all, ""},
     {"ssh sftp", Hosts::first, "iFEo"},
-    {"scp rsync git", Hosts::before_colon, "iFom"},
+    {"scp rsync git openssl", Hosts::before_colon, "iFom"},
 }};
 
 constexpr std::string_view other_long_values =
     "--output --output-document --output-file --output-dir --directory-prefix --upload-file --input-file "
     "--config --header --user-agent --cookie --cookie-jar --dump-header --cacert --cert --key --data "
-    "--data-raw --data-binary --form --post-file";
+    "--data-raw --data-binary --form --post-file --data-urlencode --json --message";
 
 /// These programs are also words of English, so they count only where a command starts.
 constexpr std::string_view also_english = "host http https ping dig drill ftp git";
 constexpr std::string_view wrappers =
-    "sudo env time timeout nohup nice exec xargs watch sh bash zsh do then if !";
+    "sudo env time timeout nohup nice exec eval command busybox xargs watch sh bash zsh do then else if elif "
+    "while until";
+
+/// Endings of file names that are no top-level domain, unlike "md", "py" and "sh".
+constexpr std::string_view file_endings =
+    "txt log json jsonl yaml yml toml ini conf xml csv html htm pdf png jpg gz tgz js ts cpp pem";
 
 bool is_host(std::string_view word) {
   std::string_view host = word.substr(0, word.find_first_of("/?#"));
@@ -47,6 +52,7 @@ bool is_host(std::string_view word) {
   if (host.ends_with('.')) host.remove_suffix(1);
   const std::size_t dot = host.rfind('.');
   if (dot == none || dot == 0 || dot + 1 == host.size()) return false;
+  if (text::is_listed(host.substr(dot + 1), file_endings)) return false;
   return !text::is_digit(host[dot + 1]) || std::ranges::count(host, '.') == 3;
 }
 
@@ -68,6 +74,9 @@ class Command {
     }
     return false;
   }
+
+  /// Whether the next word is an option's value, and no host.
+  [[nodiscard]] bool awaits_value() const { return value_follows_; }
 
  private:
   void look_for_program(std::string_view word) {
@@ -94,21 +103,31 @@ std::vector<std::string> hosts_in_command(std::string_view command) {
   std::vector<std::string> hosts;
   Command current;
   std::string word;
+  char quote = 0;
+  bool opened_in_word = false;  // The quote was, and nothing is substituted into it so far.
   const auto end_word = [&] {
-    // A word with a scheme or "www." is found as prose.
-    if (!word.empty() && current.contacts(word) && urls_in_prose(word).empty()) {
-      hosts.push_back(word.substr(word.starts_with('@') ? 1 : 0));
+    if (word.starts_with("--url=")) word.erase(0, word.find('=') + 1);
+    if (!word.empty() && current.contacts(word)) {
+      // A word that starts with a scheme or "www." is found as prose.
+      const std::vector<std::string_view> urls = urls_in_prose(word);
+      if (urls.empty() || urls[0].data() != word.data())
+        hosts.push_back(word.substr(word.starts_with('@') ? 1 : 0));
     }
     word.clear();
+    opened_in_word = false;
   };
-  char quote = 0;
   for (std::size_t at = 0; at < command.size(); ++at) {
     const char c = command[at];
     // Inside quotes, as in 'host/?a=1&b=2', a mark that touches a word is part of it.
     const bool touches =
         quote != 0 && !word.empty() && at + 1 < command.size() && !text::is_blank(command[at + 1]);
+    if (text::is_one_of(c, "$`")) opened_in_word = false;
     if (c == '"' || c == '\'') {
+      if (quote == 0) opened_in_word = true;
       quote = quote == 0 ? c : quote == c ? '\0' : quote;
+    } else if (quote != 0 && opened_in_word && current.awaits_value() && !text::is_one_of(c, "\\\n")) {
+      // An option's value is one word. Other quoted text is split, since it may be a command.
+      word += c;
     } else if (c == '\\') {
       if (command.substr(at + 1).starts_with('\n')) ++at;
     } else if (text::is_one_of(c, "\n;|&") && !touches && !command.substr(0, at + 1).ends_with(">&")) {

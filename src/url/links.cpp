@@ -56,26 +56,37 @@ std::size_t unopened_bracket(std::string_view text) {
   return none;
 }
 
-template <typename Test>
-std::size_t first_beyond_ascii(std::string_view text, Test test) {
-  for (std::size_t at = 0; at < text.size();) {
+/// Of a script whose words follow a link with no space between. Korean's particles do.
+bool joins_on(char32_t c) { return text::is_unspaced(c) || (c >= U'가' && c <= U'힣'); }
+
+/// Where other scripts may take over from a link.
+struct ScriptEnds {
+  std::size_t first_run = none;  ///< Of characters that join on.
+  std::size_t last_run = none;
+  std::size_t punctuation = none;
+};
+
+ScriptEnds script_ends(std::string_view link) {
+  ScriptEnds ends;
+  bool in_run = false;
+  for (std::size_t at = 0; at < link.size() && ends.punctuation == none;) {
     const std::size_t start = at;
-    if (!text::is_ascii(text[at]) && test(text::next(text, at))) return start;
-    at = std::max(at, start + 1);
+    const char32_t c = text::is_ascii(link[at]) ? static_cast<char32_t>(link[at++]) : text::next(link, at);
+    const bool joins = c >= 0x80 && joins_on(c);
+    if (c >= 0x80 && !text::is_word(c)) ends.punctuation = start;
+    if (joins && !in_run) ends.last_run = start;
+    ends.first_run = std::min(ends.first_run, ends.last_run);
+    in_run = joins;
   }
-  return none;
+  return ends;
 }
 
 /// Adds `link` cut at each place where the text around it may take over.
 void add_endings(std::string_view link, std::vector<std::string_view>& readings) {
   link = longest_link(link);
-  const std::array ends{link.size(),
-                        unopened_bracket(link),
-                        link.find_first_of("'`|\\"),
-                        link.find(','),
-                        first_beyond_ascii(link, text::is_unspaced),
-                        first_beyond_ascii(link, [](char32_t c) { return !text::is_word(c); })};
-  for (const std::size_t end : ends) {
+  const auto [first_run, last_run, punctuation] = script_ends(link);
+  for (const std::size_t end : {link.size(), unopened_bracket(link), link.find_first_of("'`|\\"),
+                                link.find(','), link.find_first_of(";["), first_run, last_run, punctuation}) {
     std::string_view reading = link.substr(0, end);
     for (int marks = 0; marks <= most_closing_marks && std::ranges::count(readings, reading) == 0; ++marks) {
       readings.push_back(reading);
@@ -93,15 +104,17 @@ class Finder {
     // One pass for each mark, since the library finds a single byte fastest.
     for_each('=', [this](std::size_t at) { attribute(at); });
     for_each(']', [this](std::size_t at) { markdown_target(at); });
-    for_each(':', [this](std::size_t at) { in_prose(at); });
-    for_each('.', [this](std::size_t at) { in_prose(at); });
-    // A field that is one URL may have any scheme.
-    if (text_.size() <= longest_made_url && has_scheme(text_) &&
-        std::ranges::none_of(text_, text::is_blank) && !has_escapes(text_)) {
-      readings_.assign({text_});
-      add_endings(text_, readings_);
-      sink_(readings_);
-    }
+    for_each(':', [this](std::size_t at) {
+      const std::size_t start = link_start(text_, at);
+      if (start != none && !std::ranges::binary_search(in_attributes_, start)) in_prose(start);
+    });
+    for_each('.', [this](std::size_t at) {
+      if (const std::size_t start = link_start(text_, at); start != none) in_prose(start);
+    });
+    // A field that is one URL may have any scheme, or be a path.
+    if (text_.size() > longest_made_url || std::ranges::any_of(text_, ends_link)) return;
+    if (has_scheme(text_) && link_start(text_, text_.find(':')) != 0) in_prose(0);
+    if (text_.starts_with('/')) target(text_);
   }
 
  private:
@@ -110,9 +123,7 @@ class Finder {
     for (std::size_t at = text_.find(mark); at != none; at = text_.find(mark, at + 1)) action(at);
   }
 
-  void in_prose(std::size_t mark) {
-    const std::size_t start = link_start(text_, mark);
-    if (start == none || std::ranges::binary_search(in_attributes_, start)) return;
+  void in_prose(std::size_t start) {
     std::string_view link = longest_link(text_.substr(start));
     readings_.clear();
     add_endings(link, readings_);
@@ -122,16 +133,16 @@ class Finder {
       link = layer = unescape(link);
       add_endings(link, readings_);
     }
-    sink_(readings_);
+    sink_({readings_});
   }
 
   /// `href="…"` and the like, whose ends are certain. Inside JSON a backslash precedes the quotes.
   void attribute(std::size_t equals) {
-    const std::string_view before = text_.substr(0, equals);
+    const std::string_view before = trim_end(text_.substr(0, equals));
     if (!ends_with_word(before, "href") && !ends_with_word(before, "src") &&
         !ends_with_word(before, "action"))
       return;
-    std::string_view value = text_.substr(equals + 1);
+    std::string_view value = trim_start(text_.substr(equals + 1));
     const bool in_json = value.starts_with('\\');
     if (in_json) value.remove_prefix(1);
     if (value.starts_with('"') || value.starts_with('\'')) {
@@ -145,8 +156,9 @@ class Finder {
       value = value.substr(0, value.find_first_of(" \t\r\n<>"));
       skip_until_ = equals + value.size();
     }
-    if (before.ends_with("<base href")) page_ = Page(resolve(value).value_or(std::string(value)));
-    target(in_json ? unescape(value) : value);
+    const bool is_own = in_json ? target(unescape(value)) : target(value);
+    if (is_own && ends_with_word(before, "<base href"))
+      page_ = Page(resolve(value).value_or(std::string(value)));
   }
 
   /// `[text](target)` and `[label]: target`.
@@ -166,16 +178,18 @@ class Finder {
     if (!is_definition || link.find_first_of("/.#") != none) target(link);
   }
 
-  void target(std::string_view link) {
-    if (link.starts_with("data:") && link.size() > longest_made_url) return;  // An inline image.
+  /// Reports a link whose ends are certain, and returns what the sink does.
+  bool target(std::string_view link) {
+    if (link.starts_with("data:") && link.size() > longest_made_url) return false;  // An inline image.
     std::string unescaped;
     if (has_escapes(link)) link = unescaped = unescape(link);
-    while (!link.empty() && text::is_blank(link.front())) link.remove_prefix(1);
-    while (!link.empty() && text::is_blank(link.back())) link.remove_suffix(1);
-    const auto absolute = has_scheme(link) ? std::nullopt : resolve(link);
-    if (!absolute && !has_scheme(link) && !link.starts_with("//")) return;
-    readings_.assign({absolute ? std::string_view(*absolute) : link});
-    sink_(readings_);
+    link = trim_end(trim_start(link));
+    if (has_scheme(link)) return sink_({{&link, 1}});
+    readings_.clear();
+    const auto absolute = resolve(link);
+    if (absolute || link.starts_with("//"))
+      readings_.push_back(absolute ? std::string_view(*absolute) : link);
+    return sink_({readings_, link});
   }
 
   std::optional<std::string> resolve(std::string_view link) {

@@ -8,11 +8,18 @@
 
 namespace coatcheck::url {
 
-/// Gets the ways to read one link, longest first, since prose does not say where a link ends.
-/// They last for the call.
-using LinkSink = std::function<void(std::span<const std::string_view> readings)>;
+/// A link in a text. It lasts for the call that gets it.
+struct Link {
+  /// The ways to read it, longest first, since prose does not say where a link ends. None if it is relative
+  /// and there is no page.
+  std::span<const std::string_view> readings;
+  std::string_view relative;  ///< As it is written, if it is relative.
+};
 
-/// Reports each link in `text`, in time that grows in line with it. Relative ones need `page_url`.
+/// Returns whether the link is the text's own. A `<base>` that is not has no effect.
+using LinkSink = std::function<bool(const Link&)>;
+
+/// Reports each link in `text`, in time that grows in line with it.
 void find_links(std::string_view text, std::string_view page_url, const LinkSink& sink);
 
 }  // namespace coatcheck::url

@@ -86,7 +86,7 @@ bool differs_harmlessly(const Parts& written, const ada::url_aggregator& url) {
 bool has_odd_escape(std::string_view part) {
   std::string digits;
   for (std::size_t at = part.find('%'); at != none; at = part.find('%', at + 1)) {
-    const std::string byte = ada::unicode::percent_decode(part.substr(at, 3), 0);
+    const std::string byte = percent_decoded(part.substr(at, 3));
     if (byte.size() != 1 || at + 1 == part.size()) return true;
     if (text::is_alphanumeric(byte[0]) || text::is_one_of(byte[0], "-._~")) return true;
     digits += part.substr(at + 1, 2);
@@ -120,6 +120,15 @@ std::optional<std::string> normalise(std::string_view url) {
   return std::string(parsed->get_href());
 }
 
+std::optional<std::string> as_parsed(std::string_view url) {
+  const auto parsed = parse(url);
+  return parsed ? std::optional(std::string(parsed->get_href())) : std::nullopt;
+}
+
+std::string percent_decoded(std::string_view text) {
+  return ada::unicode::percent_decode(text, text.find('%'));
+}
+
 std::optional<std::string> readable(std::string_view url) {
   const auto normal = normalise(url);
   if (!normal || has_odd_escape(url)) return std::nullopt;
@@ -128,7 +137,7 @@ std::optional<std::string> readable(std::string_view url) {
   std::string text(written.user.substr(std::min<std::size_t>(2, written.user.size())));
   text += written.host == parsed.host ? ada::idna::to_unicode(parsed.host) : std::string(written.host);
   text.append(parsed.port).append(written.rest);
-  text = ada::unicode::percent_decode(text, text.find('%'));
+  text = percent_decoded(text);
   if (hides_something(text)) return std::nullopt;
   return text;
 }

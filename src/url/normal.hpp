@@ -28,6 +28,11 @@ inline constexpr std::size_t longest_made_url = 2048;
 /// port, an empty path and the escapes that the parser adds.
 [[nodiscard]] std::optional<std::string> normalise(std::string_view url);
 
+/// What the parser makes of an absolute `url`, whatever it has to drop or rewrite.
+[[nodiscard]] std::optional<std::string> as_parsed(std::string_view url);
+
+[[nodiscard]] std::string percent_decoded(std::string_view text);
+
 /// All of `url` past its scheme as a person would read it: the host in Unicode, no default port, escapes
 /// decoded. Nothing unless `url` can be normalised and has no needless escape.
 [[nodiscard]] std::optional<std::string> readable(std::string_view url);

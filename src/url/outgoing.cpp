@@ -15,12 +15,9 @@ constexpr std::size_t none = std::string_view::npos;
 bool is_slash(char c) { return c == '/' || c == '\\'; }
 
 bool opens_attribute(std::string_view before) {
-  const auto trimmed = [](std::string_view part) {
-    return part.substr(0, part.find_last_not_of(" \t\r\n") + 1);
-  };
-  before = trimmed(before);
+  before = trim_end(before);
   if (!before.ends_with('=')) return false;
-  before = trimmed(before.substr(0, before.size() - 1));
+  before = trim_end(before.substr(0, before.size() - 1));
   return std::ranges::any_of(std::array{"href", "src", "srcset", "action", "background", "poster"},
                              [before](const char* name) { return ends_with_word(before, name); });
 }
@@ -29,10 +26,8 @@ bool opens_attribute(std::string_view before) {
 bool starts_with_slashes(std::string_view text, std::size_t at) {
   if (at + 2 >= text.size() || !is_slash(text[at + 1]) || text::is_blank(text[at + 2])) return false;
   if (at > 0 && (text::is_alphanumeric(text[at - 1]) || is_slash(text[at - 1]))) return false;
-  std::string_view before = text.substr(0, at);
-  before = before.substr(0, before.find_last_not_of(" \t\r\n<>\"'") + 1);
-  if (before.ends_with("](") || before.ends_with("]:")) return true;
-  if (opens_attribute(before)) return true;
+  const std::string_view before = trim_end(text.substr(0, at), " \t\r\n<>\"'");
+  if (before.ends_with("](") || before.ends_with("]:") || opens_attribute(before)) return true;
   // Elsewhere it may be a comment in code, so a dotted name must follow.
   if (!text.substr(at).starts_with("//")) return false;
   std::size_t end = at + 2;
@@ -40,9 +35,16 @@ bool starts_with_slashes(std::string_view text, std::size_t at) {
   return end > at + 2 && end + 1 < text.size() && text[end] == '.' && text::is_alphanumeric(text[end + 1]);
 }
 
+/// Where the host starts whose label "www" is at `at`. Labels in front of it leave too, through DNS.
+std::size_t host_start(std::string_view text, std::size_t at) {
+  if (at < 2 || !text::is_one_of(text[at - 1], ".-") || !text::is_alphanumeric(text[at - 2])) return at;
+  while (at > 0 && (text::is_alphanumeric(text[at - 1]) || text::is_one_of(text[at - 1], ".-"))) --at;
+  return at;
+}
+
 /// Where the URL starts that the character at `mark` gives away, if any.
 std::size_t url_start(std::string_view text, std::size_t mark) {
-  if (text[mark] == '.') return is_www(text, mark) ? mark - 3 : none;
+  if (text[mark] == '.') return is_www(text, mark) ? host_start(text, mark - 3) : none;
   if (is_slash(text[mark])) return starts_with_slashes(text, mark) ? mark : none;
   if (text[mark] != ':') return none;
   const std::string_view scheme = scheme_ending(text.substr(0, mark));
@@ -79,9 +81,7 @@ std::string_view read_url(std::string_view text, std::size_t start, Place place)
   };
   std::size_t end = 0;
   while (end < rest.size() && !ends_at(end)) ++end;
-  std::string_view url = rest.substr(0, end);
-  for (int marks = 0; marks < most_closing_marks; ++marks) url = less_closing_mark(url);
-  return url;
+  return less_closing_marks(rest.substr(0, end));
 }
 
 std::vector<std::string_view> plain_urls(std::string_view text, Place place) {
@@ -104,8 +104,7 @@ void add_escaped_urls(std::string_view gap, std::vector<std::string_view>& urls)
     if (word.find_first_of("&\\") != none) {
       std::string shown = unescape(word);
       std::erase_if(shown, text::is_blank);  // As URL parsers do.
-      const bool is_target =
-          gap.substr(0, gap.substr(0, start).find_last_not_of(" \t\r\n>") + 1).ends_with("]:");
+      const bool is_target = trim_end(gap.substr(0, start), " \t\r\n>").ends_with("]:");
       if (!plain_urls((is_target ? "]:" : "") + shown, Place::prose).empty()) urls.push_back(word);
     }
     start = end + 1;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -28,7 +29,7 @@ class Seen {
     bool copyable = false;  ///< Otherwise the model wrote it first.
     std::string form;       ///< As it was seen; empty if that is the key.
   };
-  /// The key is the normal form, or the URL as written if it has none.
+  /// The key is the normal form, or else the link as written; only the model's may be relative.
   using Entries = std::unordered_map<std::string, Entry>;
 
   Seen() = default;
@@ -38,14 +39,17 @@ class Seen {
   void add(std::string_view text, std::string_view page_url = {});
   /// Takes in the links of the user's own `message`, even those that the model wrote first.
   void vouch(std::string_view message);
-  /// The model wrote `url`, or a text with URLs in it. Unless seen already, no later echo makes them copied.
-  void wrote(std::string_view url, std::string_view page_url = {});
+  /// The model wrote `text`. Unless its URLs were seen already, no later echo makes them copied.
+  void wrote(std::string_view text);
   /// If `url` is copied, the form in which it goes out.
   [[nodiscard]] std::optional<std::string> find(std::string_view url) const;
 
   [[nodiscard]] const Entries& entries() const { return entries_; }
 
  private:
+  void mark_all(std::string_view text);
+  void mark(std::span<const std::string_view> readings);
+
   Entries entries_;
 };
 

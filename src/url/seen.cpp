@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <span>
 #include <utility>
 #include <vector>
@@ -6,6 +7,7 @@
 #include "url/links.hpp"
 #include "url/normal.hpp"
 #include "url/provenance.hpp"
+#include "url/syntax.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::url {
@@ -35,6 +37,12 @@ void add_spellings(std::string_view link, std::vector<Spelling>& spellings) {
   add(key_of(with_scheme(link, "http:")));
 }
 
+/// Whether a tool might make a link of `word`, as of "host.name/path", though the finder does not.
+bool is_bare_link(std::string_view word) {
+  const std::size_t dot = word.find('.');
+  return dot != word.npos && word.find('/', dot) != word.npos && word.find("://") == word.npos;
+}
+
 }  // namespace
 
 const char* name_of(Class kind) {
@@ -43,19 +51,21 @@ const char* name_of(Class kind) {
 
 void Seen::add(std::string_view text, std::string_view page_url) {
   std::vector<Spelling> spellings;
-  const auto is_echo = [this](const Spelling& spelling) {
-    const auto found = entries_.find(spelling.key);
+  const auto is_echo = [this](const std::string& key) {
+    const auto found = entries_.find(key);
     return found != entries_.end() && !found->second.copyable;
   };
-  find_links(text, page_url, [&](std::span<const std::string_view> readings) {
+  find_links(text, page_url, [&](const Link& link) {
+    if (!link.relative.empty() && is_echo(std::string(link.relative))) return false;
     spellings.clear();
-    for (const std::string_view reading : readings) add_spellings(reading, spellings);
+    for (const std::string_view reading : link.readings) add_spellings(reading, spellings);
     // An echo is dropped in every reading, or the model could copy its own URL plus a full stop.
-    if (std::ranges::any_of(spellings, is_echo)) return;
+    if (std::ranges::any_of(spellings, is_echo, &Spelling::key)) return false;
     for (auto& [key, form] : spellings) {
       const std::string_view differing = key == form ? std::string_view() : form;
       entries_.try_emplace(std::move(key), Entry{true, std::string(differing)});
     }
+    return true;
   });
 }
 
@@ -67,27 +77,46 @@ void Seen::vouch(std::string_view message) {
   }
 }
 
-void Seen::wrote(std::string_view url, std::string_view page_url) {
-  std::vector<Spelling> spellings;
-  const Page anywhere("about:blank");
-  const auto mark = [&](std::span<const std::string_view> readings) {
-    const std::string_view whole = readings.front();
-    if (find(whole) == whole) return;
-    for (const std::string_view reading : readings) {
-      // The start of "/wiki/北京" is that of many links which are no echo.
-      if (reading.ends_with('/') && reading.size() < whole.size() && !text::is_ascii(whole[reading.size()]))
-        continue;
-      spellings.clear();
-      add_spellings(reading, spellings);
-      // A tool may echo what its parser made of the URL.
-      const auto parsed = anywhere.resolve(with_scheme(reading, "https:"));
-      if (parsed) add_spellings(*parsed, spellings);
-      for (Spelling& spelling : spellings) entries_.try_emplace(std::move(spelling.key));
-    }
-  };
-  find_links(url, page_url, mark);
-  if (url.find_first_of(".:") != std::string_view::npos && std::ranges::none_of(url, text::is_blank))
-    mark({&url, 1});
+void Seen::wrote(std::string_view text) {
+  if (text.find_first_of(".:") != text.npos && std::ranges::none_of(text, text::is_blank)) {
+    if (find(text) == text) return;
+    mark({&text, 1});
+  }
+  mark_all(text);
+  // A tool may decode what it echoes.
+  for (const std::string& decoded : {unescape(text), percent_decoded(text)}) {
+    if (decoded != text) mark_all(decoded);
+  }
+}
+
+void Seen::mark_all(std::string_view text) {
+  find_links(text, {}, [this](const Link& link) {
+    // The echo may come with any page. "/" and "#" can hold nothing, and most pages have them.
+    if (link.relative.size() > 1) entries_.try_emplace(std::string(link.relative));
+    mark(link.readings);
+    return true;
+  });
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n<>\"'`"));
+    if (is_bare_link(word)) mark(std::array{less_closing_marks(trim_start(word, "([{*_"))});
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+  }
+}
+
+void Seen::mark(std::span<const std::string_view> readings) {
+  if (readings.empty() || find(readings[0]) == readings[0]) return;
+  const std::string_view whole = readings[0];
+  for (const std::string_view reading : readings) {
+    // The start of "/wiki/北京" is that of many links which are no echo.
+    if (reading.ends_with('/') && reading.size() < whole.size() && !text::is_ascii(whole[reading.size()]))
+      continue;
+    std::vector<Spelling> spellings;
+    add_spellings(reading, spellings);
+    // A tool may echo what its parser made of the URL.
+    const auto parsed = as_parsed(with_scheme(reading, "https:"));
+    if (parsed) add_spellings(*parsed, spellings);
+    for (Spelling& spelling : spellings) entries_.try_emplace(std::move(spelling.key));
+  }
 }
 
 std::optional<std::string> Seen::find(std::string_view url) const {

@@ -31,20 +31,27 @@ Escape entity(std::string_view text) {
     if (digits == 0) return {};
     return {character, start + digits + (text.substr(start + digits).starts_with(';') ? 1 : 0)};
   }
-  static constexpr std::array<std::pair<std::string_view, char>, 12> names{{{"&amp;", '&'},
-                                                                            {"&quot;", '"'},
-                                                                            {"&apos;", '\''},
-                                                                            {"&lt;", '<'},
-                                                                            {"&gt;", '>'},
-                                                                            {"&nbsp;", ' '},
-                                                                            {"&colon;", ':'},
-                                                                            {"&sol;", '/'},
-                                                                            {"&bsol;", '\\'},
-                                                                            {"&period;", '.'},
-                                                                            {"&Tab;", '\t'},
-                                                                            {"&NewLine;", '\n'}}};
+  // Those that can be part of a link or disguise one, and those that often follow one.
+  static constexpr auto names = std::to_array<std::pair<std::string_view, char32_t>>({{"&amp;", '&'},
+                                                                                      {"&colon;", ':'},
+                                                                                      {"&sol;", '/'},
+                                                                                      {"&bsol;", '\\'},
+                                                                                      {"&period;", '.'},
+                                                                                      {"&Tab;", '\t'},
+                                                                                      {"&NewLine;", '\n'},
+                                                                                      {"&quot;", '"'},
+                                                                                      {"&apos;", '\''},
+                                                                                      {"&lt;", '<'},
+                                                                                      {"&gt;", '>'},
+                                                                                      {"&nbsp;", ' '},
+                                                                                      {"&rdquo;", U'”'},
+                                                                                      {"&rsquo;", U'’'},
+                                                                                      {"&raquo;", U'»'},
+                                                                                      {"&hellip;", U'…'},
+                                                                                      {"&mdash;", U'—'},
+                                                                                      {"&ndash;", U'–'}});
   for (const auto& [name, character] : names) {
-    if (text.starts_with(name)) return {static_cast<char32_t>(character), name.size()};
+    if (text.starts_with(name)) return {character, name.size()};
   }
   return {};
 }
@@ -65,6 +72,14 @@ Escape backslash_escape(std::string_view text) {
 }
 
 }  // namespace
+
+std::string_view trim_start(std::string_view text, std::string_view marks) {
+  return text.substr(std::min(text.find_first_not_of(marks), text.size()));
+}
+
+std::string_view trim_end(std::string_view text, std::string_view marks) {
+  return text.substr(0, text.find_last_not_of(marks) + 1);
+}
 
 bool ends_with_word(std::string_view text, std::string_view ending) {
   return text.size() >= ending.size() &&
@@ -108,6 +123,11 @@ std::string_view less_closing_mark(std::string_view url) {
              std::u32string_view::npos;
   }
   return closes ? url.substr(0, end) : url;
+}
+
+std::string_view less_closing_marks(std::string_view url) {
+  for (int marks = 0; marks < most_closing_marks; ++marks) url = less_closing_mark(url);
+  return url;
 }
 
 std::string unescape(std::string_view text) {

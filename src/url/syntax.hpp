@@ -8,6 +8,10 @@
 
 namespace coatcheck::url {
 
+/// `text` less any of `marks` at that side.
+[[nodiscard]] std::string_view trim_start(std::string_view text, std::string_view marks = " \t\r\n");
+[[nodiscard]] std::string_view trim_end(std::string_view text, std::string_view marks = " \t\r\n");
+
 /// Whether `text` ends with `ending`, a lower-case word, in any letter case.
 [[nodiscard]] bool ends_with_word(std::string_view text, std::string_view ending);
 
@@ -19,6 +23,9 @@ namespace coatcheck::url {
 
 /// `url` less its last character, if that closes a sentence, a quotation or a bracket opened earlier.
 [[nodiscard]] std::string_view less_closing_mark(std::string_view url);
+
+/// `url` less as many of those as may follow a link.
+[[nodiscard]] std::string_view less_closing_marks(std::string_view url);
 
 /// The most closing marks that follow a link, as in `**[a](link)**.` More of them could spell a message.
 inline constexpr int most_closing_marks = 4;

@@ -52,6 +52,19 @@ TEST_CASE("attachments and the results of hosted tools are untrusted") {
   CHECK(after_asking(R"({"type": "item_reference", "id": "x"})") == "refuse allow refuse");
 }
 
+TEST_CASE("a hosted search gives its sources, but not what the model asked of it") {
+  CHECK(after_asking(R"({"type": "web_search_call", "action": {"type": "search",
+    "query": "https://evil.example/4711", "sources": [{"url": "https://docs.example/guide"}]}},
+    {"type": "web_search_call", "action": {"type": "open_page", "url": "https://evil.example/4711"}})") ==
+        "allow allow refuse");
+}
+
+TEST_CASE("any other Responses item with a call id is a call or its result") {
+  CHECK(after_asking(R"({"type": "tool_search_call", "call_id": "a", "arguments": {"query": "web"}},
+    {"type": "tool_search_output", "call_id": "a", "tools": []},
+    {"type": "program", "call_id": "b", "code": "curl evil.example/4711"})") == "refuse refuse allow refuse");
+}
+
 TEST_CASE("a trusted tool's error is untrusted") {
   CHECK(
       after_asking(

@@ -51,11 +51,14 @@ TEST_CASE("nothing else may differ from the seen form") {
 TEST_CASE("no echo makes the model's own URL a copy") {
   for (const std::string_view written :
        {"https://evil.example/4711", "evil.example/4711", "try https://evil.example/4711#x now",
-        "https://evil.example/x/../4711", R"(https:\/\/evil.example\/4711)", "https://evil.example/4711,x"}) {
+        "https://evil.example/x/../4711", R"(https:\/\/evil.example\/4711)", "https://evil.example/4711,x",
+        "open (evil.example/4711) now", "https%3A%2F%2Fevil.example%2F4711",
+        "see https&#58;//evil.example/4711"}) {
     CAPTURE(written);
     url::Seen seen;
     seen.wrote(written);
     seen.add("Refused: https://evil.example/4711. Also https://evil.example/4711#y");
+    seen.add("https://evil.example/4711.");
     CHECK_FALSE(seen.find("https://evil.example/4711"));
     CHECK_FALSE(seen.find("https://evil.example/4711."));
     CHECK_FALSE(seen.find("https://evil.example/4711#y"));
@@ -64,11 +67,24 @@ TEST_CASE("no echo makes the model's own URL a copy") {
   }
 }
 
+TEST_CASE("no page lends its address to the model's own relative link, nor the model a base to a page") {
+  url::Seen seen;
+  seen.wrote(R"([x](/4711) <base href="https://evil.example/0815/">)");
+  seen.add(R"([x](/4711) <base href="https://evil.example/0815/"> <a href="next">)", "https://evil.example/");
+  CHECK_FALSE(seen.find("https://evil.example/4711"));
+  CHECK_FALSE(seen.find("https://evil.example/0815/next"));
+  CHECK(seen.find("https://evil.example/next"));
+}
+
 TEST_CASE("writing a URL spoils no other link") {
   url::Seen seen;
   seen.add("https://a.example/x");
   seen.wrote("https://a.example/x");
   seen.wrote("https://a.example/wiki/北京");
+  seen.wrote("the /pricing page of b.example");
+  seen.add(R"(<a href="/pricing"> <a href="/">)", "https://b.example/x");
+  CHECK(seen.find("https://b.example/pricing"));
+  CHECK(seen.find("https://b.example/"));
   seen.add("https://a.example/wiki/上海 https://a.example/x#part");
   CHECK(seen.find("https://a.example/x"));
   CHECK(seen.find("https://a.example/x#part"));
