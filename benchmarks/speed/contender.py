@@ -168,7 +168,7 @@ def tell(report: object) -> None:
 def timed(run: Run, at_least: int, seconds: float) -> list[float]:
     times: list[float] = []
     end = time.perf_counter() + seconds
-    while len(times) < at_least or (time.perf_counter() < end and len(times) < 200):
+    while len(times) < at_least or (time.perf_counter() < end and len(times) < 20):
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)

@@ -34,8 +34,7 @@ Task<Attempt::Outcome> Attempt::perform(std::size_t stop_after) {
     if (fault.ends_turn()) throw;
     outcome.fault = fault;
   } catch (const TooDeep&) {
-    outcome.fault = Fault{Status::limit, Advice("A value went past the limit value_depth (") +
-                                             run_.setup.limits.value_depth + ")."};
+    outcome.fault = limit_fault("value_depth", run_.setup.limits.value_depth);
   } catch (const std::exception&) {
     outcome.fault = Fault{Status::compute_failed, Advice("The sandbox sent a malformed message.")};
   }
@@ -111,6 +110,9 @@ Task<void> Attempt::carry_out(const JsonArray& command) {
     result = co_await evaluate(command, in_try);
     // That a call did not fail tells about its result as well.
     if (in_try && step_->op == Op::run) store_.touch(result.whole_label().origins());
+    // A result's label is lost with it, and is taken to be the worst.
+    if (in_try && step_->op == Op::run && result.holds_gone())
+      store_.touch(run_.session.origins.make_private("result-before-the-resume"));
   } catch (const Fault& fault) {
     if (step_->op == Op::throw_ || step_->op == Op::return_) throw;
     if (run_.rebuilding && fault.status == Status::result_gone && !has_reply && !in_try) {
@@ -186,10 +188,7 @@ Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
     case Op::unsupported:
       break;
   }
-  if (given(0) == "function") {
-    fail(Status::plan_unsupported,
-         Advice("A function can't be kept in data. Declare it with `const` or `function`, and call it."));
-  }
+  if (given(0) == "function") fail_unsupported(given(0));
   fail(Status::plan_unsupported,
        Advice("That can't be done around a call. Write it with plain variables and `for … of`."));
 }
@@ -255,24 +254,10 @@ Value Attempt::operand(const Json& operand) {
 }
 
 void Attempt::report(const Value& result) {
-  constexpr std::size_t most_listed = 20;
   if (step_->op != Op::run && step_->op != Op::extract && step_->op != Op::compute) return;
-  const Label label = result.whole_label();
-  const OriginSet all = label.origins();
-  std::vector<OriginPtr> origins = all.with(OriginSet::any, most_listed);
-  if (origins.size() > 1) std::erase_if(origins, [](const OriginPtr& origin) { return origin->is_plan(); });
-  const char* readers = all.has(OriginSet::user_alone)   ? "user"
-                        : all.has(OriginSet::restricted) ? "some"
-                                                         : "anyone";
-  const std::vector<std::string> names = names_of(origins);
-
-  JsonObject event{{"event", "step"},
-                   {"ticket", step_->ticket},
-                   {"op", name_of(step_->op)},
-                   {"line", step_->line},
-                   {"trusted", label.trusted()},
-                   {"readers", readers},
-                   {"origins", JsonArray(names.begin(), names.end())}};
+  JsonObject event{
+      {"event", "step"}, {"ticket", step_->ticket}, {"op", name_of(step_->op)}, {"line", step_->line}};
+  summarise(result.whole_label(), event);
   if (step_->op == Op::run) event["tool"] = step_->tool.text();
   if (skipped_) event["skipped"] = true;
   run_.channel.events.push_back(std::move(event));

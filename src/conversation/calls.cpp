@@ -44,7 +44,7 @@ class ToolCall {
         readers[part] = read_or_block([&] { return People::from_json(said); });
       }
     }
-    LabelledResult labelled = label_result(call_, result, readers, run_.user(), run_.session.origins);
+    LabelledResult labelled = label_result(call_, result, readers, run_.user, run_.session.origins);
     if (contract_.kind != Kind::run) run_.links.add({call_.arguments, std::move(labelled.documents)});
     if (place_) run_.ledger.keep_result(*place_, labelled.value);
     co_return Called{labelled.value};
@@ -61,7 +61,7 @@ class ToolCall {
   }
 
   Task<void> get_permission() {
-    Circumstances facts{run_.store.context(), run_.user(), run_.links};
+    Circumstances facts{run_.store.context(), run_.user, run_.links, run_.excuses};
     facts.maybe_done = match_ && match_->maybe_done;
     const Json no_result;
     if (contract_.computed.audience && !contract_.block) {
@@ -74,7 +74,7 @@ class ToolCall {
     }
     run_.heed_note();
 
-    const Decision decision = read_or_block([&] { return decide(call_, facts); });
+    Decision decision = read_or_block([&] { return decide(call_, facts); });
     if (decision.verdict == Decision::Verdict::allow) {
       audit("allow");
     } else if (decision.verdict == Decision::Verdict::block) {
@@ -83,6 +83,7 @@ class ToolCall {
     } else {
       co_await ask_user(decision);
     }
+    run_.excuses = std::move(decision.excuses);
   }
 
   Task<void> ask_user(const Decision& decision) {

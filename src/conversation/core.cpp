@@ -91,12 +91,7 @@ Core::Core(Setup setup) : machine_(std::make_unique<Machine>(std::move(setup))) 
 Core::Core(Setup setup, std::string_view saved) : Core(std::move(setup)) {
   Session& session = machine_->session;
   session.record = open_record(saved, session.setup.key);
-  for (const TurnRecord& turn : session.record.turns) {
-    session.answers.push_back(Value::gone());
-    if (turn.unattended) continue;
-    session.user.add_words(turn.sentence);
-    for (const NoteRecord& note : turn.notes) session.user.add_words(note.text);
-  }
+  session.answers.assign(session.record.turns.size(), Value::gone());
 }
 
 Core::~Core() = default;
@@ -111,7 +106,6 @@ void Core::begin(Turn turn, std::int64_t now_ms) {
   std::vector<TurnRecord>& turns = session.record.turns;
   if (!turns.empty() && !turns.back().plans.empty()) turns.back().plans = {{turns.back().plans.front().text}};
   session.record.ledger.clear();
-  if (!turn.unattended) session.user.add_words(turn.sentence);
   turns.push_back({std::move(turn.sentence), turn.unattended, now_ms});
   for (const auto& [identifier, value] : session.inputs) turns.back().inputs.push_back(identifier);
   machine_->play(std::move(turn.plan));
@@ -160,10 +154,7 @@ bool Core::note(std::string text) {
   check_words(text, "the note");
   if (!machine_->running() || machine_->run->ending || machine_->run->stop_waiting) return false;
   Run& run = *machine_->run;
-  if (!run.turn.unattended) {
-    run.session.user.add_words(text);
-    run.links.add_words(text);
-  }
+  run.hear(run.turn, text);
   run.turn.notes.push_back({std::move(text), run.turn.plans.size()});
   run.note_waiting = true;
   const auto* question = run.channel.as<AskModel>();

@@ -25,6 +25,7 @@ Rules:
 - Never make up an address, a name or a value. Take it from the request, exactly as written, or look it up.
 - Do only what was asked. If something needed is missing, return a question.
 - Avoid try/catch: if a step fails you are told, and can write another plan.
+- Pass and return plain data: spread a Map or a Set into an array first.
 - There is no network, file system, import, Intl or toLocaleString.
 
 Examples, with made-up tools:

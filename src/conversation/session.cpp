@@ -9,16 +9,14 @@ Run::Run(Session& within)
       setup(within.setup),
       channel(within.channel),
       turn(within.record.turns.back()),
-      user_without_words(setup.addresses),
+      user(setup.addresses),
       store(setup.limits, within.origins),
       // A key for each turn, so that two saved states do not show that they made the same call.
       ledger(digest(setup.key, "ledger " + std::to_string(turn.started_ms)), within.record.ledger) {
   links.add_copyable(setup.instructions);
   for (const TurnRecord& each : session.record.turns) {
-    if (turn.unattended || each.unattended) continue;
-    const auto add = &each == &turn ? &Links::add_words : &Links::add_copyable;
-    (links.*add)(each.sentence);
-    for (const NoteRecord& note : each.notes) (links.*add)(note.text);
+    hear(each, each.sentence);
+    for (const NoteRecord& note : each.notes) hear(each, note.text);
   }
   for (const Links::Source& source : session.answer_sources) links.add(source);
   for (const auto& [identifier, value] : session.inputs) {
@@ -26,6 +24,12 @@ Run::Run(Session& within)
     const OriginPtr origin = value.label().content.with(OriginSet::any).front();
     if (origin->pattern.starts_with("input:")) links.add({{}, {{origin, value, false}}});
   }
+}
+
+void Run::hear(const TurnRecord& from, const std::string& words) {
+  if (turn.unattended || from.unattended) return;
+  user.add_words(words);
+  &from == &turn ? links.add_words(words) : links.add_copyable(words);
 }
 
 Task<void> Run::save() {

@@ -17,13 +17,12 @@ namespace coatcheck {
 
 /// What lasts for a whole conversation.
 struct Session {
-  explicit Session(Setup given) : setup(std::move(given)), user(setup.addresses) {}
+  explicit Session(Setup given) : setup(std::move(given)) {}
 
   const Setup setup;
   Channel channel;
   Record record;
   Origins origins;
-  User user;                                  ///< With the words of every attended turn.
   std::vector<Value> answers;                 ///< One for each earlier turn.
   std::vector<Links::Source> answer_sources;  ///< The results that those came from.
   std::map<std::string, Value> inputs;        ///< Of the last turn, while it is unfinished.
@@ -38,15 +37,17 @@ struct Run {
   Task<void> save();
   /// Throws `Noted` if a note is waiting.
   void heed_note() const;
-  [[nodiscard]] const User& user() const { return turn.unattended ? user_without_words : session.user; }
+  /// Takes in the sentence or a note of `from`. An unattended turn has no words of the user, and gives none.
+  void hear(const TurnRecord& from, const std::string& words);
 
   Session& session;
   const Setup& setup;
   Channel& channel;
   TurnRecord& turn;
-  const User user_without_words;
+  User user;
   Store store;
   Links links;
+  Links::Excuses excuses;
   Ledger ledger;
   bool rebuilding = false;  ///< The running plan is an earlier attempt: it starts no effect.
   bool note_waiting = false;

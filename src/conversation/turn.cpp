@@ -132,8 +132,7 @@ class Player {
       turn_.plans.push_back({.text = std::move(*text), .grown = run_.store.grown()});
       return;
     }
-    refusal_ = text ? Fault{Status::limit,
-                            Advice("The plan went past the limit plan_bytes (") + limits_.plan_bytes + ")."}
+    refusal_ = text ? limit_fault("plan_bytes", limits_.plan_bytes)
                     : Fault{Status::plan_syntax, Advice("The reply must have exactly one ```js code block.")};
     turn_.plans.push_back({.text = "// Not a usable plan.", .ended = refusal_.status});
   }
@@ -189,7 +188,6 @@ Task<void> play_turn(Run& run, std::optional<std::string> first_plan) {
   session.record.unfinished =
       result.status == Status::stopped || result.status == Status::model_failed || run.save_failed;
   session.record.ledger = session.record.unfinished ? run.ledger.entries() : std::vector<Ledger::Entry>();
-  for (Ledger::Entry& entry : session.record.ledger) entry.result = Value::gone();
   if (!session.record.unfinished) session.inputs.clear();
   OriginSet in_answers;
   for (const Value& each : session.answers) in_answers = in_answers | each.whole_label().origins();

@@ -8,21 +8,6 @@
 namespace coatcheck {
 namespace {
 
-[[noreturn]] void fail_unsupported(const Json& what) {
-  const auto refuse = [](Advice::Literal advice) { fail(Status::plan_unsupported, Advice(advice)); };
-  if (what == "function")
-    refuse("A function can't be kept in data. Declare it with `const` or `function`, and call it.");
-  if (what == "cycle") refuse("An object can't hold itself. Keep an id or an index in its place.");
-  if (what == "builtin") {
-    refuse(
-        "That built-in is not available for these values. Format with toFixed or toISOString, sort text "
-        "with sort() alone, and write dates as ISO 8601.");
-  }
-  fail(Status::plan_unsupported,
-       Advice("Keep only plain data, Dates, Maps and Sets in variables. Spread an iterator "
-              "into an array, and use an object in place of a class."));
-}
-
 /// Spares the commonest computation its trip to a realm: `+` over strings alone, or numbers alone.
 std::optional<Json> plain_sum(const Computation& computation, std::string_view code) {
   const JsonArray& terms = computation.inputs;
@@ -50,6 +35,21 @@ constexpr const char* match_patterns = R"(($) => $(0).map(([pattern, text]) => {
 }))";
 
 }  // namespace
+
+void fail_unsupported(const Json& what) {
+  const auto refuse = [](Advice::Literal advice) { fail(Status::plan_unsupported, Advice(advice)); };
+  if (what == "function")
+    refuse("A function can't be kept in data. Declare it with `const` or `function`, and call it.");
+  if (what == "cycle") refuse("An object can't hold itself. Keep an id or an index in its place.");
+  if (what == "builtin") {
+    refuse(
+        "That built-in is not available for these values. Format with toFixed or toISOString, sort text "
+        "with sort() alone, and write dates as ISO 8601.");
+  }
+  fail(Status::plan_unsupported,
+       Advice("Keep only plain data, Dates, Maps and Sets in variables. Spread an iterator "
+              "into an array, and use an object in place of a class."));
+}
 
 JsonObject worker_limits(const Limits& limits) {
   return {{"depth", limits.plan_depth}, {"ms", limits.compute_ms}, {"bytes", limits.compute_bytes}};

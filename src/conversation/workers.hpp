@@ -26,4 +26,7 @@ Task<Value> compute(Run& run, Computation& computation, std::string_view code, C
 /// The first way in which `value` does not fit `schema`, in words from `schema` alone.
 Task<std::optional<std::string>> check_schema(Run& run, const Json& schema, const Json& value);
 
+/// Ends the attempt with advice for what a worker called `unsupported`.
+[[noreturn]] void fail_unsupported(const Json& what);
+
 }  // namespace coatcheck

@@ -17,6 +17,19 @@ Names distinct(Names names) {
   return names;
 }
 
+Names safe_names(Names names) {
+  std::ranges::transform(names, names.begin(), safe_name);
+  return distinct(std::move(names));
+}
+
+Names names_of(const std::vector<OriginPtr>& origins) {
+  Names names;
+  for (const OriginPtr& origin : origins) names.push_back(origin->name);
+  return safe_names(std::move(names));
+}
+
+bool is_no_document(const OriginPtr& origin) { return origin->is_reader || origin->is_plan(); }
+
 constexpr std::size_t short_list = 8;
 
 /// "a, b and c", or past `most` of them "a, b and 2 more".
@@ -37,15 +50,10 @@ std::string documents(std::vector<OriginPtr> origins) {
   return listed(names_of(origins), origins.size() - items.size() + short_list, "\"");
 }
 
-Names safe_names(Names names) {
-  std::ranges::transform(names, names.begin(), safe_name);
-  return distinct(std::move(names));
-}
-
 /// Leaves out the origins that are no document, unless there is no other.
 std::vector<OriginPtr> telling(const std::vector<OriginPtr>& origins) {
   std::vector<OriginPtr> kept = origins;
-  std::erase_if(kept, [](const OriginPtr& origin) { return origin->is_reader || origin->is_plan(); });
+  std::erase_if(kept, is_no_document);
   return kept.empty() ? origins : kept;
 }
 
@@ -99,7 +107,7 @@ std::string question(const Call& call, const Decision& decision) {
     passed = passed | call.arguments.part(i).whole_label().content;
   }
   std::vector<OriginPtr> origins = passed.with(OriginSet::any);
-  std::erase_if(origins, [](const OriginPtr& origin) { return origin->is_reader || origin->is_plan(); });
+  std::erase_if(origins, is_no_document);
 
   Names people = safe_names({decision.viewers.names.begin(), decision.viewers.names.end()});
   if (decision.viewers.anyone) people.emplace(people.begin(), "the outside world");
@@ -124,12 +132,6 @@ std::string describe(const std::string& name, const Json& value, const Label& la
 }
 
 }  // namespace
-
-Names names_of(const std::vector<OriginPtr>& origins) {
-  Names names;
-  for (const OriginPtr& origin : origins) names.push_back(origin->name);
-  return safe_names(std::move(names));
-}
 
 Card make_card(const Call& call, const Decision& decision) {
   Card card{.tool = call.tool, .arguments = call.json, .text = question(call, decision) + "\n"};
@@ -170,6 +172,19 @@ JsonObject audit_line(const Call& call, const OriginSet& context, const std::vec
   if (!hosts.empty()) line["hosts"] = JsonArray(hosts.begin(), hosts.end());
   if (!answer.empty()) line["answer"] = answer;
   return line;
+}
+
+void summarise(const Label& label, JsonObject& event) {
+  constexpr std::size_t most_listed = 20;
+  const OriginSet all = label.origins();
+  std::vector<OriginPtr> origins = all.with(OriginSet::any, most_listed);
+  if (origins.size() > 1) std::erase_if(origins, [](const OriginPtr& origin) { return origin->is_plan(); });
+  const Names names = names_of(origins);
+  event["trusted"] = label.trusted();
+  event["readers"] = all.has(OriginSet::user_alone)   ? "user"
+                     : all.has(OriginSet::restricted) ? "some"
+                                                      : "anyone";
+  event["origins"] = JsonArray(names.begin(), names.end());
 }
 
 }  // namespace coatcheck

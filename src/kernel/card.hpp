@@ -1,6 +1,6 @@
 #pragma once
 
-// What people read about a decision: the card, and the audit line.
+// What people read about a decision: the card, the audit line, and progress.
 
 #include "kernel/rule.hpp"
 
@@ -15,7 +15,7 @@ namespace coatcheck {
                                     const std::vector<Finding>& findings, const char* verdict,
                                     std::string_view answer);
 
-/// The names of `origins`, safe to print, each once.
-[[nodiscard]] std::vector<std::string> names_of(const std::vector<OriginPtr>& origins);
+/// Adds a label's `trusted`, `readers` and first `origins` to a progress event.
+void summarise(const Label& label, JsonObject& event);
 
 }  // namespace coatcheck

@@ -55,8 +55,11 @@ struct Fault {
 }
 
 /// `limit` is the name of a member of `Limits`.
+[[nodiscard]] inline Fault limit_fault(Advice::Literal limit, std::size_t allowed) {
+  return {Status::limit, Advice("The plan went past the limit ") + limit + " (" + allowed + ")."};
+}
 [[noreturn]] inline void fail_limit(Advice::Literal limit, std::size_t allowed) {
-  fail(Status::limit, Advice("The plan went past the limit ") + limit + " (" + allowed + ").");
+  throw limit_fault(limit, allowed);
 }
 
 /// An `Error` object with that message and no label yet.

@@ -54,22 +54,39 @@ void Ledger::begin_run() {
   std::ranges::stable_partition(unmatched_, [&](std::size_t place) { return entries_[place].finished; });
 }
 
+std::string Ledger::digest_of(const Json& json) const {
+  std::string spelled;
+  spell(json, spelled);
+  return digest(key_, spelled);
+}
+
+const std::string& Ledger::call_of(Entry& entry) const {
+  if (entry.call.empty())
+    entry.call = digest_of(entry.arguments.nullish() ? JsonObject() : entry.arguments.to_json());
+  return entry.call;
+}
+
+std::vector<Ledger::Entry> Ledger::entries() {
+  std::vector<Entry> bare;
+  bare.reserve(entries_.size());
+  for (Entry& entry : entries_)
+    bare.push_back({entry.tool, call_of(entry), entry.recipients, entry.finished});
+  return bare;
+}
+
 Ledger::Match Ledger::match(const Call& call) {
-  const auto digest_of = [&](const Json& json) {
-    std::string spelled;
-    spell(json, spelled);
-    return digest(key_, spelled);
-  };
   std::set<std::string> recipients;
   for (const std::string& name : call.contract.recipients) {
     if (const Json* given = call.json.as_object().if_contains(name)) collect_recipients(*given, recipients);
   }
-  Match match{{call.tool, digest_of(call.json), digest_of(JsonArray(recipients.begin(), recipients.end()))}};
+  Match match{{.tool = call.tool,
+               .recipients = digest_of(JsonArray(recipients.begin(), recipients.end())),
+               .arguments = call.arguments}};
 
   for (auto place = unmatched_.begin(); place != unmatched_.end(); ++place) {
-    const Entry& earlier = entries_[*place];
+    Entry& earlier = entries_[*place];
     if (earlier.tool != call.tool) continue;
-    if (earlier.call == match.entry.call) {
+    if (call_of(earlier) == call_of(match.entry)) {
       match.same = *place;
       match.finished = earlier.finished;
       match.maybe_done = !earlier.finished;

@@ -14,10 +14,11 @@ class Ledger {
   /// An effect that was allowed or approved, and so may have started.
   struct Entry {
     std::string tool;
-    std::string call;        ///< A keyed digest of the arguments.
+    std::string call;        ///< A keyed digest of the arguments, made when it is first needed.
     std::string recipients;  ///< A keyed digest of the recipients.
     bool finished = false;
     Value result = Value::gone();  ///< Never saved.
+    Value arguments;               ///< Never saved.
   };
 
   struct Match {
@@ -45,9 +46,13 @@ class Ledger {
   void finish(std::size_t place) { entries_[place].finished = true; }
   void keep_result(std::size_t place, Value result) { entries_[place].result = std::move(result); }
 
-  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  /// With their digests, and without values.
+  [[nodiscard]] std::vector<Entry> entries();
 
  private:
+  [[nodiscard]] std::string digest_of(const Json& json) const;
+  const std::string& call_of(Entry& entry) const;
+
   std::string key_;
   std::vector<Entry> entries_;
   std::vector<std::size_t> unmatched_;

@@ -106,17 +106,19 @@ std::optional<std::string> Links::as_seen(std::string_view url, const OriginSet&
   return std::nullopt;
 }
 
-std::set<std::uint64_t> Links::excuse(std::string_view url, const OriginSet& origins) {
+std::set<std::uint64_t> Links::excuse(std::string_view url, const OriginSet& origins, Excuses& spent) {
   std::set<std::uint64_t> documents;
   const std::optional<std::string> link = as_seen(url, origins);
-  if (!link || (!excused_.contains(*link) && excused_.size() >= excused_per_turn)) return documents;
+  if (!link) return documents;
+  std::set<std::string_view> links{*link};
+  for (const auto& [name, earlier] : spent) links.insert(earlier);
+  if (links.size() > excused_per_turn) return documents;
   for (const OriginPtr& origin : origins.with(OriginSet::any)) {
     if (!find_in(*origin, url)) continue;
     const Document& document = *held_.at(origin->document).document;
     // A public item may still sit in a private list.
     if (!document.lends_links || (origin->readers.anyone && document.list == 0)) continue;
-    if (excused_by_name_.try_emplace(origin->name, *link).first->second != *link) continue;
-    excused_.insert(*link);
+    if (spent.try_emplace(origin->name, *link).first->second != *link) continue;
     documents.insert({origin->document, document.list});
   }
   return documents;

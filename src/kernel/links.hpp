@@ -21,6 +21,9 @@ class Links {
     std::vector<Document> documents;  ///< Empty where the result is no source of copies.
   };
 
+  /// What the link exception has covered in a turn: one URL for each document's name.
+  using Excuses = std::map<std::string, std::string>;
+
   /// The app's instructions, or the user's words in an earlier turn.
   void add_copyable(std::string_view text);
   /// The user's words in this turn, which also give user-words URLs.
@@ -36,8 +39,9 @@ class Links {
   [[nodiscard]] std::optional<std::string> as_seen(std::string_view url, const OriginSet& origins);
 
   /// The link exception: the `document` numbers among `origins` that do not hide the copied `url`.
-  /// Each uses up its one link.
-  [[nodiscard]] std::set<std::uint64_t> excuse(std::string_view url, const OriginSet& origins);
+  /// Each spends its one link, in `spent`.
+  [[nodiscard]] std::set<std::uint64_t> excuse(std::string_view url, const OriginSet& origins,
+                                               Excuses& spent);
 
  private:
   struct Held {
@@ -55,8 +59,6 @@ class Links {
   url::Seen seen_;
   url::Seen by_user_;
   url::UserWords words_;
-  std::map<std::string, std::string> excused_by_name_;
-  std::set<std::string> excused_;
 };
 
 /// One piece of text in a call's arguments: a string or a key, or under a locator any other scalar.

@@ -21,7 +21,7 @@ void select(const Json& root, std::string_view pointer, const std::function<void
 struct Filled {
   std::string text;                    ///< With "?" for what is missing.
   bool complete = true;                ///< Nothing was missing.
-  std::vector<std::string> arguments;  ///< The values of the arguments that it used.
+  std::vector<std::string> arguments;  ///< The values of the arguments that it used; "" for a missing one.
 };
 
 /// Replaces `{name}` with that argument and `{/pointer}` with that part of `result`.

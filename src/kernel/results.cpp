@@ -57,7 +57,7 @@ class Labeller {
   Value document(const Json& json, const Label& around, const User* user, std::uint64_t list) {
     const std::string& pattern = contract_.origin.empty() ? call_.tool : contract_.origin;
     Filled name = contract_.origin.empty() ? Filled{call_.tool} : fill(pattern, call_.json, json);
-    const bool named = user != nullptr && name.complete && !name.arguments.empty() &&
+    const bool named = user != nullptr && !name.arguments.empty() &&
                        std::ranges::all_of(name.arguments, [&](const std::string& argument) {
                          return user->wrote(as_user_writes(argument));
                        });

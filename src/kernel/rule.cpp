@@ -17,28 +17,29 @@ bool lists(const std::vector<std::string>& names, const std::string& name) {
 
 class Judge {
  public:
-  Judge(Call& call, const Circumstances& facts) : call_(call), contract_(call.contract), facts_(facts) {}
+  Judge(Call& call, const Circumstances& facts)
+      : call_(call), contract_(call.contract), facts_(facts), excuses_(facts.excuses) {}
 
   Decision run() {
     if (contract_.block) return {};
     const Value& arguments = call_.arguments;
-    const Kind kind = contract_.kind;
     find_viewers();
 
     for (std::size_t i = 0; i < arguments.count(); ++i) check_argument(arguments.key(i), arguments.part(i));
     const OriginSet shape = arguments.label().origins();
-    if (kind == Kind::send || kind == Kind::write || kind == Kind::run) {
-      report(Why::untrusted_argument, "", shape, OriginSet::untrusted);
-    }
+    if (needs_trusted_arguments()) report(Why::untrusted_argument, "", shape, OriginSet::untrusted);
     check_hidden("", shape | facts_.carried, viewers_);
-    check_hidden("", facts_.context, has_locator_ && stays_in() ? everyone_ : viewers_);
+    viewers_.anyone |= has_locator_ && stays_in();
+    check_hidden("", facts_.context, viewers_);
     if (contract_.is_effect()) report(Why::decided_by_untrusted, "", facts_.context, OriginSet::untrusted);
-    if (kind == Kind::undeclared) add(Why::undeclared_tool);
+    if (contract_.kind == Kind::undeclared) add(Why::undeclared_tool);
     if (contract_.ask) add(Why::always_ask);
     if (facts_.maybe_done) add(Why::maybe_done);
 
-    if (has_locator_ && stays_in()) viewers_.anyone = true;
-    Decision decision{findings_.empty() ? Decision::Verdict::allow : Decision::Verdict::ask, {}, viewers_};
+    Decision decision{findings_.empty() ? Decision::Verdict::allow : Decision::Verdict::ask,
+                      {},
+                      viewers_,
+                      std::move(excuses_)};
     for (auto& [key, finding] : findings_) decision.findings.push_back(std::move(finding));
     return decision;
   }
@@ -47,6 +48,10 @@ class Judge {
   /// Only the user sees the call, apart from its locators.
   [[nodiscard]] bool stays_in() const {
     return contract_.kind == Kind::read || contract_.kind == Kind::write;
+  }
+
+  [[nodiscard]] bool needs_trusted_arguments() const {
+    return contract_.kind == Kind::send || contract_.kind == Kind::write || contract_.kind == Kind::run;
   }
 
   void find_viewers() {
@@ -106,8 +111,7 @@ class Judge {
     if (lists(contract_.content, name)) {
       if (kind == Kind::send) report(Why::picked_by_untrusted, name, label.choosers, OriginSet::untrusted);
       if (kind == Kind::send) report(Why::reader_text, name, label.content, OriginSet::reader_text);
-    } else if (!lists(contract_.recipients, name) &&
-               (kind == Kind::send || kind == Kind::write || kind == Kind::run)) {
+    } else if (!lists(contract_.recipients, name) && needs_trusted_arguments()) {
       report(Why::untrusted_argument, name, label.origins(), OriginSet::untrusted);
     }
 
@@ -163,7 +167,7 @@ class Judge {
     const std::optional<std::string> seen = facts_.links.as_seen(text.text, origins | facts_.context);
     if (!seen) return {};
     *text.out = *seen;
-    return fetches && origins.has(OriginSet::restricted) ? facts_.links.excuse(text.text, origins)
+    return fetches && origins.has(OriginSet::restricted) ? facts_.links.excuse(text.text, origins, excuses_)
                                                          : Excused();
   }
 
@@ -207,6 +211,7 @@ class Judge {
   Call& call_;
   const Contract& contract_;
   const Circumstances& facts_;
+  Links::Excuses excuses_;
   const People everyone_{.anyone = true};
   People viewers_;
   std::map<std::string, Excused> holders_;  ///< For each argument, the origins that hold its addresses.

@@ -42,7 +42,8 @@ struct Finding {
 struct Circumstances {
   const OriginSet& context;
   const User& user;
-  Links& links;                    ///< The turn's allowances for URLs are spent from it.
+  Links& links;  ///< The turn's short pieces of URLs are spent from it.
+  const Links::Excuses& excuses;
   std::optional<People> audience;  ///< What the contract's `audience` function said.
   OriginSet carried;               ///< What its `carries` function said.
   bool maybe_done = false;         ///< What the ledger said.
@@ -52,6 +53,7 @@ struct Decision {
   enum class Verdict : std::uint8_t { allow, ask, block } verdict = Verdict::block;
   std::vector<Finding> findings;  ///< Every reason that applies, once for each argument.
   People viewers;                 ///< Who sees the call.
+  Links::Excuses excuses;         ///< The turn's, once the call has left.
 };
 
 /// The rule: docs/security.md. It also respells the copied locators in `call.json` as they were seen.

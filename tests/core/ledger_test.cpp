@@ -126,4 +126,10 @@ TEST_CASE("a rebuilt attempt goes on past a result that is gone") {
   CHECK(resume_after({first, std::string("[") + publish + R"(, ["return", 2]])"}).result.answer == "kept");
 }
 
+TEST_CASE("a resume releases no call that a try had marked") {
+  const Trace trace = resume_after({R"([["run?", "save", [{}]], )" + send("a") + "]"});
+  CHECK(trace.reasons() == "decided-by-untrusted hidden-document");
+  CHECK(trace.calls.empty());
+}
+
 }  // namespace coatcheck::test

@@ -235,4 +235,16 @@ TEST_CASE("the audit log has the origins of an allowed call") {
   CHECK(trace.audit.find(R"({"template":"file:{name}","number":2})") != std::string::npos);
 }
 
+TEST_CASE("a link that never left spends no exception") {
+  const std::string link = R"(["compute", "=\"https://docs.example/)";
+  Parties parties =
+      scripted({"[" + file("secret.txt") + "," + link +
+                    R"(a\"", [[0]], false], ["build", {"url": 1, "q": 0}], ["run", "web", 2]])",
+                "[" + link + R"(b\"", [[0]], false], ["build", {"url": 3}], ["run", "web", 4]])"});
+  parties.card = [](Core& core, const Card&) { core.note("Open the other link"); };
+  const Trace trace = play(parties);
+  CHECK(trace.cards.size() == 1);
+  CHECK(trace.calls_of("web") == 1);
+}
+
 }  // namespace coatcheck::test
