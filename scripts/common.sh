@@ -13,6 +13,13 @@ use_node() {
   export PATH=$deps/node/bin:$PATH
 }
 
+# npm_install FOLDER: installs that folder's lock file, if it has changed.
+npm_install() {
+  use_node
+  [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] ||
+    (cd "$1" && npm ci --no-audit --no-fund >&2)
+}
+
 # configure FOLDER [CMAKE OPTION...]: once per folder; Ninja repeats it when a CMake file changes.
 configure() {
   local folder=$1

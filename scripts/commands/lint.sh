@@ -17,7 +17,6 @@ lint_python() {
 
 lint_js() {
   (source scripts/commands/js.sh >/dev/null) # Its sources import what the build generates.
-  use_node
   npm_install .
   npm_install benchmarks/speed
   for project in . bindings/js benchmarks/speed; do node_modules/.bin/tsc -p "$project"; done
