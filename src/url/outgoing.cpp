@@ -12,6 +12,26 @@ namespace {
 
 constexpr std::size_t none = std::string_view::npos;
 
+/// `find_first_of` for a search that only moves forward. It is many times faster where marks are rare.
+class Marks {
+ public:
+  /// At most four `marks`.
+  Marks(std::string_view text, std::string_view marks) : text_(text) {
+    for (std::size_t i = 0; i < next_.size(); ++i) next_[i] = i < marks.size() ? text.find(marks[i]) : none;
+  }
+
+  std::size_t from(std::size_t at) {
+    for (std::size_t& next : next_) {
+      if (next < at) next = text_.find(text_[next], at);
+    }
+    return std::ranges::min(next_);
+  }
+
+ private:
+  std::string_view text_;
+  std::array<std::size_t, 4> next_;  ///< Where each mark is.
+};
+
 bool is_slash(char c) { return c == '/' || c == '\\'; }
 
 bool opens_attribute(std::string_view before) {
@@ -42,11 +62,10 @@ std::size_t host_start(std::string_view text, std::size_t at) {
   return at;
 }
 
-/// Where the URL starts that the character at `mark` gives away, if any.
+/// Where the URL starts that the dot, slash or colon at `mark` gives away, if any.
 std::size_t url_start(std::string_view text, std::size_t mark) {
   if (text[mark] == '.') return is_www(text, mark) ? host_start(text, mark - 3) : none;
   if (is_slash(text[mark])) return starts_with_slashes(text, mark) ? mark : none;
-  if (text[mark] != ':') return none;
   const std::string_view scheme = scheme_ending(text.substr(0, mark));
   const std::string_view after = text.substr(mark + 1);
   // Parsers need no slashes after these schemes.
@@ -86,28 +105,28 @@ std::string_view read_url(std::string_view text, std::size_t start, Place place)
 
 std::vector<std::string_view> plain_urls(std::string_view text, Place place) {
   std::vector<std::string_view> urls;
-  for (std::size_t mark = 0, done = 0; mark < text.size(); ++mark) {
+  Marks marks(text, ".:/\\");
+  for (std::size_t mark = marks.from(0), done = 0; mark != none;
+       mark = marks.from(std::max(mark + 1, done))) {
     const std::size_t start = url_start(text, mark);
     if (start == none) continue;
     urls.push_back(read_url(text, std::max(start, done), place));
     done = std::max(start, done) + urls.back().size();
-    mark = std::max(mark + 1, done) - 1;
   }
   return urls;
 }
 
 /// Adds each word of `gap` that a viewer would unescape into a URL.
 void add_escaped_urls(std::string_view gap, std::vector<std::string_view>& urls) {
-  for (std::size_t start = 0; start < gap.size();) {
-    const std::size_t end = std::min(gap.find_first_of(" \t\r\n", start), gap.size());
-    const std::string_view word = gap.substr(start, end - start);
-    if (word.find_first_of("&\\") != none) {
-      std::string shown = unescape(word);
-      std::erase_if(shown, text::is_blank);  // As URL parsers do.
-      const bool is_target = trim_end(gap.substr(0, start), " \t\r\n>").ends_with("]:");
-      if (!plain_urls((is_target ? "]:" : "") + shown, Place::prose).empty()) urls.push_back(word);
-    }
-    start = end + 1;
+  Marks escapes(gap, "&\\");
+  for (std::size_t at = escapes.from(0); at != none;) {
+    const std::string_view word = word_around(gap, at, " \t\r\n");
+    const auto start = static_cast<std::size_t>(word.data() - gap.data());
+    std::string shown = unescape(word);
+    std::erase_if(shown, text::is_blank);  // As URL parsers do.
+    const bool is_target = trim_end(gap.substr(0, start), " \t\r\n>").ends_with("]:");
+    if (!plain_urls((is_target ? "]:" : "") + shown, Place::prose).empty()) urls.push_back(word);
+    at = escapes.from(start + word.size());
   }
 }
 

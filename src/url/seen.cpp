@@ -96,10 +96,10 @@ void Seen::mark_all(std::string_view text) {
     mark(link.readings);
     return true;
   });
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n<>\"'`"));
+  for (std::size_t slash = text.find('/'); slash != text.npos; slash = text.find('/')) {
+    const std::string_view word = word_around(text, slash, " \t\r\n<>\"'`");
     if (is_bare_link(word)) mark(std::array{less_closing_marks(trim_start(word, "([{*_"))});
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    text = {word.end(), text.end()};
   }
 }
 

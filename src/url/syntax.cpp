@@ -81,6 +81,11 @@ std::string_view trim_end(std::string_view text, std::string_view marks) {
   return text.substr(0, text.find_last_not_of(marks) + 1);
 }
 
+std::string_view word_around(std::string_view text, std::size_t at, std::string_view ends) {
+  const std::size_t start = text.find_last_of(ends, at) + 1;
+  return text.substr(start, text.find_first_of(ends, at) - start);
+}
+
 bool ends_with_word(std::string_view text, std::string_view ending) {
   return text.size() >= ending.size() &&
          std::equal(ending.rbegin(), ending.rend(), text.rbegin(),

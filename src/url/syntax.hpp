@@ -12,6 +12,9 @@ namespace coatcheck::url {
 [[nodiscard]] std::string_view trim_start(std::string_view text, std::string_view marks = " \t\r\n");
 [[nodiscard]] std::string_view trim_end(std::string_view text, std::string_view marks = " \t\r\n");
 
+/// The run of bytes around the one at `at` that holds none of `ends`.
+[[nodiscard]] std::string_view word_around(std::string_view text, std::size_t at, std::string_view ends);
+
 /// Whether `text` ends with `ending`, a lower-case word, in any letter case.
 [[nodiscard]] bool ends_with_word(std::string_view text, std::string_view ending);
 
