@@ -11,7 +11,7 @@ use_node
 (
   cd bindings/js
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
-  node tools/build.ts "$root/build-wasm/bin" "$deps/sources"
+  node tools/build.ts "$root/build-wasm/bin" "$deps"
   mkdir -p "$root/dist"
   echo "dist/$(npm pack --silent --pack-destination "$root/dist")"
 )

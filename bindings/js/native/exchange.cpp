@@ -6,12 +6,10 @@
 #include <exception>
 #include <new>
 #include <string>
-#include <utility>
 
 namespace {
 
-/// The request, and then the reply in its place.
-std::string& buffer() {
+std::string& reply() {
   static std::string text;
   return text;
 }
@@ -20,30 +18,27 @@ std::string& buffer() {
 
 extern "C" {
 
-/// Makes room for a request of `size` bytes. Returns false if there is no memory for it.
-EMSCRIPTEN_KEEPALIVE bool exchange_resize(std::size_t size) {
-  try {
-    buffer() = std::string(size, '\0');
-    return true;
-  } catch (const std::exception&) {
-    return false;
-  }
+/// Room for a request, or null if there is no memory for it.
+EMSCRIPTEN_KEEPALIVE void* exchange_reserve(std::size_t capacity) {
+  return operator new(capacity, std::nothrow);
 }
 
-EMSCRIPTEN_KEEPALIVE char* exchange_data() { return buffer().data(); }
-
-EMSCRIPTEN_KEEPALIVE std::size_t exchange_size() { return buffer().size(); }
-
-/// Returns false if the buffer now holds an error's text.
-EMSCRIPTEN_KEEPALIVE bool exchange_serve() {
+/// Frees `room`, whose first `size` bytes are the request. Returns false if the reply is an error's text.
+EMSCRIPTEN_KEEPALIVE bool exchange_serve(void* room, std::size_t size) {
+  bool served = false;
   try {
-    buffer() = coatcheck::js::serve(buffer());
-    return true;
+    reply() = coatcheck::js::serve({static_cast<const char*>(room), size});
+    served = true;
   } catch (const std::bad_alloc&) {
-    buffer() = "out of memory";
+    reply() = "out of memory";
   } catch (const std::exception& error) {
-    buffer() = error.what();
+    reply() = error.what();
   }
-  return false;
+  operator delete(room);
+  return served;
 }
+
+EMSCRIPTEN_KEEPALIVE const char* exchange_reply() { return reply().data(); }
+
+EMSCRIPTEN_KEEPALIVE std::size_t exchange_reply_size() { return reply().size(); }
 }

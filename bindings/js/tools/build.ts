@@ -1,11 +1,12 @@
 // Fills dist/ from the sources and the compiled modules, and build-web/ with the web example.
-// Usage: node tools/build.ts FOLDER-OF-THE-MODULES FOLDER-OF-THEIR-DEPENDENCIES
+// Usage: node tools/build.ts FOLDER-OF-THE-MODULES FOLDER-OF-THE-INSTALLED-DEPENDENCIES
 
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build, type BuildOptions } from "esbuild";
+import { mergeInvokes } from "./invokes.ts";
 
 const modules = resolve(process.argv[2] ?? "");
 const dependencies = resolve(process.argv[3] ?? "");
@@ -78,12 +79,12 @@ async function writeExample(): Promise<void> {
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
-for (const name of MODULES) cpSync(join(modules, `${name}.wasm`), `dist/${name}.wasm`);
+for (const name of MODULES) mergeInvokes(join(modules, `${name}.wasm`), `dist/${name}.wasm`, join(dependencies, "wasm/bin"));
 cpSync(join(QUICKJS, "dist/emscripten-module.wasm"), "dist/quickjs.wasm");
 cpSync(join(ROOT, "LICENSE"), "dist/licenses/coatcheck");
 cpSync(join(QUICKJS, "LICENSE"), "dist/licenses/quickjs");
 for (const name of ["ada_url", "tree_sitter", "tree_sitter_javascript"]) {
-  cpSync(join(dependencies, name, "LICENSE"), `dist/licenses/${name}`);
+  cpSync(join(dependencies, "sources", name, "LICENSE"), `dist/licenses/${name}`);
 }
 await writeScripts();
 await writeImages();
