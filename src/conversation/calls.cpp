@@ -61,7 +61,8 @@ class ToolCall {
   }
 
   Task<void> get_permission() {
-    Circumstances facts{run_.store.context(), run_.user, run_.links, run_.excuses};
+    Links::Excuses& excuses = run_.session.record.excuses;
+    Circumstances facts{run_.store.context(), run_.user, run_.links, excuses};
     facts.maybe_done = match_ && match_->maybe_done;
     const Json no_result;
     if (contract_.computed.audience && !contract_.block) {
@@ -83,7 +84,9 @@ class ToolCall {
     } else {
       co_await ask_user(decision);
     }
-    run_.excuses = std::move(decision.excuses);
+    if (excuses == decision.excuses) co_return;
+    excuses = std::move(decision.excuses);
+    co_await run_.save();  // So that a resume buys no further link.
   }
 
   Task<void> ask_user(const Decision& decision) {

@@ -106,6 +106,7 @@ void Core::begin(Turn turn, std::int64_t now_ms) {
   std::vector<TurnRecord>& turns = session.record.turns;
   if (!turns.empty() && !turns.back().plans.empty()) turns.back().plans = {{turns.back().plans.front().text}};
   session.record.ledger.clear();
+  session.record.excuses.clear();
   turns.push_back({std::move(turn.sentence), turn.unattended, now_ms});
   for (const auto& [identifier, value] : session.inputs) turns.back().inputs.push_back(identifier);
   machine_->play(std::move(turn.plan));

@@ -98,6 +98,9 @@ std::string save_record(const Record& record, std::string_view key) {
   JsonObject state{{"format", format},          {"version", version},
                    {"key", key_id(key)},        {"unfinished", record.unfinished},
                    {"turns", std::move(turns)}, {"ledger", std::move(ledger)}};
+  JsonObject links;
+  for (const auto& [name, link] : record.excuses) links[name] = link;
+  if (!links.empty()) state["links"] = std::move(links);
   const std::string seal = seal_of(state, key);
   state["seal"] = seal;
   return to_text(std::move(state)) + "\n";
@@ -110,6 +113,9 @@ Record open_record(std::string_view saved, std::string_view key) {
   for (const Json& entry : state.at("ledger").as_array()) {
     record.ledger.push_back({string_at(entry, "tool"), string_at(entry, "call"),
                              string_at(entry, "recipients"), entry.at("finished").as_bool()});
+  }
+  if (const Json* links = state.get_object().if_contains("links")) {
+    for (const auto& [name, link] : links->as_object()) record.excuses.emplace(name, link.as_string());
   }
   return record;
 }

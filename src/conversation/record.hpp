@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/ledger.hpp"
+#include "kernel/links.hpp"
 
 namespace coatcheck {
 
@@ -37,6 +38,7 @@ struct TurnRecord {
 struct Record {
   std::vector<TurnRecord> turns;
   bool unfinished = false;            ///< The last turn can be resumed.
+  Links::Excuses excuses;             ///< Of that turn.
   std::vector<Ledger::Entry> ledger;  ///< Of that turn.
 };
 

@@ -11,7 +11,8 @@ Run::Run(Session& within)
       turn(within.record.turns.back()),
       user(setup.addresses),
       store(setup.limits, within.origins),
-      // A key for each turn, so that two saved states do not show that they made the same call.
+      // Keys for each turn, so that two saved states do not show that they made the same call.
+      links(digest(setup.key, "links " + std::to_string(turn.started_ms))),
       ledger(digest(setup.key, "ledger " + std::to_string(turn.started_ms)), within.record.ledger) {
   links.add_copyable(setup.instructions);
   for (const TurnRecord& each : session.record.turns) {

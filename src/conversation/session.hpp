@@ -47,7 +47,6 @@ struct Run {
   User user;
   Store store;
   Links links;
-  Links::Excuses excuses;
   Ledger ledger;
   bool rebuilding = false;  ///< The running plan is an earlier attempt: it starts no effect.
   bool note_waiting = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
+
 namespace coatcheck {
 namespace {
 
@@ -108,9 +110,10 @@ std::optional<std::string> Links::as_seen(std::string_view url, const OriginSet&
 
 std::set<std::uint64_t> Links::excuse(std::string_view url, const OriginSet& origins, Excuses& spent) {
   std::set<std::uint64_t> documents;
-  const std::optional<std::string> link = as_seen(url, origins);
-  if (!link) return documents;
-  std::set<std::string_view> links{*link};
+  const std::optional<std::string> seen = as_seen(url, origins);
+  if (!seen) return documents;
+  const std::string link = digest(key_, *seen);
+  std::set<std::string_view> links{link};
   for (const auto& [name, earlier] : spent) links.insert(earlier);
   if (links.size() > excused_per_turn) return documents;
   for (const OriginPtr& origin : origins.with(OriginSet::any)) {
@@ -118,7 +121,7 @@ std::set<std::uint64_t> Links::excuse(std::string_view url, const OriginSet& ori
     const Document& document = *held_.at(origin->document).document;
     // A public item may still sit in a private list.
     if (!document.lends_links || (origin->readers.anyone && document.list == 0)) continue;
-    if (spent.try_emplace(origin->name, *link).first->second != *link) continue;
+    if (spent.try_emplace(digest(key_, origin->name), link).first->second != link) continue;
     documents.insert({origin->document, document.list});
   }
   return documents;

@@ -21,8 +21,11 @@ class Links {
     std::vector<Document> documents;  ///< Empty where the result is no source of copies.
   };
 
-  /// What the link exception has covered in a turn: one URL for each document's name.
+  /// What the link exception has covered in a turn: one URL for each document's name. Both are keyed
+  /// digests, since they are saved.
   using Excuses = std::map<std::string, std::string>;
+
+  explicit Links(std::string key) : key_(std::move(key)) {}
 
   /// The app's instructions, or the user's words in an earlier turn.
   void add_copyable(std::string_view text);
@@ -53,6 +56,7 @@ class Links {
   std::optional<std::string> find_in(const Origin& origin, std::string_view url);
   void catch_up();
 
+  std::string key_;
   std::deque<Source> sources_;
   std::size_t searched_ = 0;
   std::unordered_map<std::uint64_t, Held> held_;

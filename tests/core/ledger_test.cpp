@@ -132,4 +132,19 @@ TEST_CASE("a resume releases no call that a try had marked") {
   CHECK(trace.calls.empty());
 }
 
+TEST_CASE("a resume buys no second link") {
+  const char* follow = R"([["run", "file", [{"name": "secret.txt"}]], ["extract", 0, ["q"], null],
+      ["build", {"url": 1}], ["run", "web", 2], ["run", "publish", [{}]]])";
+  Parties parties = scripted({follow}, R"("https://docs.example/a")");
+  parties.card = [](Core& core, const Card&) { core.stop(); };
+  const std::string saved = play(parties).saves.back();
+  const auto fetches_on_resume = [&](const std::string& path) {
+    Core core(office_setup(), saved);
+    core.resume();
+    return drive(core, scripted({follow}, "\"https://docs.example/" + path + "\"")).calls_of("web");
+  };
+  CHECK(fetches_on_resume("a") == 1);
+  CHECK(fetches_on_resume("b") == 0);
+}
+
 }  // namespace coatcheck::test
