@@ -160,6 +160,8 @@ bool is_http_url(const std::string& url) {
   return (scheme == "http" || scheme == "https") && url.find('\0') == std::string::npos;
 }
 
+std::string path_of(const std::string& url) { return part_of(url, CURLUPART_PATH); }
+
 std::string below(std::string_view url, std::string_view suffix) {
   const std::size_t path_end = std::min(url.find_first_of("?#"), url.size());
   std::string result(url.substr(0, path_end));

@@ -38,6 +38,7 @@ HttpHead exchange(const HttpRequest& request, const Patience& patience, const Bo
 
 /// Whether `url` is a whole http or https URL.
 [[nodiscard]] bool is_http_url(const std::string& url);
+[[nodiscard]] std::string path_of(const std::string& url);
 /// `url` with `suffix` after its path, before any query. Requires `is_http_url(url)`.
 [[nodiscard]] std::string below(std::string_view url, std::string_view suffix);
 

@@ -57,7 +57,7 @@ Json ModelEndpoint::post(JsonObject request, const std::stop_token& stop, const 
     if (adapt && adapt(head.status, reply, request)) continue;
 
     const std::string message = reply.empty() ? "" : ": " + message_in(reply);
-    if (!may_pass(head.status)) fail(head.status_text() + message);
+    if (!may_pass(head.status)) fail(head.status_text() + advice_on(head.status) + message);
     if (head.retry_after > server_.max_wait) {
       fail(head.status_text() + ", and the server asks to wait " + in_seconds(head.retry_after) +
            " (Retry-After), which is too long: max_wait is " + in_seconds(server_.max_wait) + message);
@@ -84,6 +84,12 @@ HttpHead ModelEndpoint::send(const JsonObject& request, const std::stop_token& s
   } catch (const Broken& error) {
     fail(error.what());
   }
+}
+
+std::string ModelEndpoint::advice_on(long status) const {
+  if (status == 401 && server_.key.empty()) return " (no key is configured)";
+  if (status == 404 || status == 405) return " for " + path_of(url_) + " (check base_url, api and model)";
+  return "";
 }
 
 Json ModelEndpoint::read_success(const std::string& reply) const {

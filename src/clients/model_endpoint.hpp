@@ -34,6 +34,8 @@ class ModelEndpoint {
 
  private:
   HttpHead send(const JsonObject& request, const std::stop_token& stop, std::string& reply) const;
+  /// The setting that is likely to be wrong.
+  [[nodiscard]] std::string advice_on(long status) const;
   [[nodiscard]] Json read_success(const std::string& reply) const;
 
   ModelServer server_;

@@ -85,6 +85,10 @@ pid_t spawn(Launch launch) {
       posix_spawnp(&id, arguments[0], &actions, &attributes, arguments.data(), environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
+  if (fault == ENOENT && launch.command.front().find_first_of(" ~$") != std::string::npos) {
+    throw Error("cannot start " + launch.command.front() +
+                ": there is no such program (no shell reads `command`, and its arguments go in `args`)");
+  }
   errno = fault;
   if (fault != 0) throw_file_error("start", launch.command.front());
   return id;

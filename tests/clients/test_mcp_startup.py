@@ -86,6 +86,11 @@ def test_a_program_that_is_not_there_is_named(project):
     assert "MCP server gone: cannot start ./no-such-program: No such file" in project.refusal()
 
 
+def test_a_command_written_as_for_a_shell_is_explained(project):
+    project.add("servers.a", command="python3 office.py")
+    assert "arguments go in `args`" in project.refusal()
+
+
 def test_a_folder_that_is_not_there_is_named(project):
     project.mock(keys={"cwd": "nowhere"})
     assert re.search("cannot enter .*nowhere.*: No such file", project.refusal())

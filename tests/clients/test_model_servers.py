@@ -93,7 +93,7 @@ def test_code_inside_thinking_is_not_the_plan(project, reply):
         ("openai", Reply(b"{}", headers={"Content-Length": 99, "Connection": "close"}), "97 bytes"),
         ("openai", Reply(itertools.repeat(b" " * 65536)), "larger than 16 MiB"),
         ("openai", error("over quota", 200), "over quota"),
-        ("openai", error("no such model", 404), "HTTP 404: no such model"),
+        ("openai", error("no such model", 404), "api and model): no such model"),
         (
             "anthropic",
             message({"type": "text", "text": PLAN}, stop="max_tokens"),
@@ -189,6 +189,11 @@ def test_a_stop_ends_a_request_or_a_wait(project, respond):
 def test_a_silent_server_times_out(project):
     project.model(lambda request: request.never_answer(), timeout=0.2)
     assert "no reply in 0.2 s" in failure_of(project)
+
+
+def test_a_server_that_wants_a_key_says_that_none_is_configured(project):
+    project.model(in_turn(error("who are you?", 401)))
+    assert "HTTP 401 (no key is configured): who are you?" in failure_of(project)
 
 
 def test_a_dead_server_is_named(project, dead_url):
