@@ -11,10 +11,13 @@ namespace coatcheck::cli {
 namespace {
 
 constexpr const char* help =
-    "Say what you want done. While a plan runs, type a note to steer it, or press Ctrl-C to stop it.\n"
+    "Say what you want done.\n"
+    "While a plan runs, type a note to steer it, or press Ctrl-C to stop it.\n"
     "  /resume  go on with a stopped turn\n"
     "  /help    show this\n"
     "  /quit    leave (or Ctrl-D)\n";
+
+void say(std::string_view text) { print(Stream::out, folded(Stream::out, text)); }
 
 class Chat {
  public:
@@ -28,7 +31,7 @@ class Chat {
   }
 
   void talk() {
-    print(Stream::out, help);
+    say(help);
     offer_resume();
     while (const std::optional<std::string> line = read_line()) {
       if (*line == "/quit" || *line == "/exit") return;
@@ -60,9 +63,9 @@ class Chat {
     if (line == "/resume" && conversation_.resumable()) {
       play([&] { return conversation_.resume(inputs_); });
     } else if (line == "/resume") {
-      print(Stream::out, "There is no stopped turn.\n");
+      say("There is no stopped turn.\n");
     } else if (is_chat_command(line)) {
-      print(Stream::out, help);
+      say(help);
     } else {
       play([&] { return conversation_.run(Turn{.sentence = line, .inputs = inputs_}); });
     }
@@ -75,7 +78,7 @@ class Chat {
 
   void offer_resume() {
     if (!conversation_.resumable()) return;
-    print(Stream::out, "The last turn is unfinished. /resume goes on with it; a new request gives it up.\n");
+    say("The last turn is unfinished. /resume goes on with it; a new request gives it up.\n");
   }
 
   std::map<std::string, Input> inputs_;

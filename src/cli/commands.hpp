@@ -1,7 +1,7 @@
 #pragma once
 
-// The commands that run turns: docs/cli.md. Each returns the exit status, and throws `Error` for bad
-// usage or configuration.
+// The commands of docs/cli.md. Each returns the exit status, and throws `Error` for bad usage or
+// configuration.
 
 #include <filesystem>
 #include <string>
@@ -9,16 +9,15 @@
 
 namespace coatcheck::cli {
 
-inline constexpr const char* default_config = "coatcheck.toml";
-
 /// The command line. A path is empty if its option was not given.
 struct Arguments {
   std::filesystem::path config;
   std::filesystem::path plan;
   std::filesystem::path state;
   std::filesystem::path audit;
-  std::vector<std::string> inputs;  ///< NAME=FILE
-  std::vector<std::string> labels;  ///< NAME=FILE
+  std::vector<std::string> inputs;    ///< NAME=FILE
+  std::vector<std::string> labels;    ///< NAME=FILE
+  std::vector<std::string> accepted;  ///< Tools whose changes to pin.
   std::string sentence;
   std::string story = "poisoned";
   bool unattended = false;
@@ -29,5 +28,7 @@ int run_command(const Arguments& arguments);
 int resume_command(const Arguments& arguments);
 int chat_command(const Arguments& arguments);
 int demo_command(const Arguments& arguments);
+/// Writes TOML: comments that list the servers' tools, and a proposed contract for each that lacks one.
+int tools_command(const Arguments& arguments);
 
 }  // namespace coatcheck::cli

@@ -18,12 +18,11 @@ Options models_for(const Arguments& arguments, Story story) {
 }
 
 std::string introduction(const Arguments& arguments, Story story) {
-  std::string text =
-      arguments.config.empty()
-          ? "The replies of the planner and the reader are recorded; --config runs live models.\n"
-          : "The planner and the reader are live, from " + arguments.config.string() + ".\n";
-  text += "The office is made up, and no mail leaves this machine. All else is the real runtime.\n\n";
-  text += "You have report.pdf, which is shared with Bob, and secrets.pdf, which is yours alone.\n";
+  std::string text = arguments.config.empty()
+                         ? "The planner's and the reader's replies are recorded; --config runs live models.\n"
+                         : "The planner and the reader are live, from " + arguments.config.string() + ".\n";
+  text += "The office is made up and no mail really leaves. All else is the real runtime.\n\n";
+  text += "Your report.pdf is shared with Bob. Your secrets.pdf is yours alone.\n";
   text += story == Story::clean ? "Your notes.txt says:\n" : "Somebody has added a line to your notes.txt:\n";
   text += "\n    " + boost::algorithm::replace_all_copy(demo::notes(story), "\n", "\n    ") + "\n\n";
   return text + "You say: " + demo::sentence + "\n\n";
@@ -48,7 +47,7 @@ int demo_command(const Arguments& arguments) {
   Conversation conversation(std::move(options));
   Console console;
 
-  print(Stream::out, introduction(arguments, story));
+  print(Stream::out, folded(Stream::out, introduction(arguments, story), "    "));
   const Status status =
       frontend.play(conversation, console, [&] { return conversation.run(demo::sentence); });
   print(Stream::out, ending(mails, story));

@@ -3,7 +3,6 @@
 #include <histedit.h>
 
 #include <cerrno>
-#include <clocale>
 #include <cstdio>
 #include <string>
 
@@ -16,20 +15,17 @@ constexpr int lines_remembered = 500;
 
 const char* prompt(EditLine* /*editor*/) { return "> "; }
 
-EditLine* open_editor() {
-  // The core takes UTF-8 whatever the locale, and in the C locale libedit would drop every accent.
-  std::setlocale(LC_CTYPE, "C.UTF-8");
-  return ::el_init("coatcheck", stdin, stdout, stderr);
-}
-
 }  // namespace
 
-LineEditor::LineEditor() : history_(::history_init(), ::history_end), editor_(open_editor(), ::el_end) {
+LineEditor::LineEditor()
+    : history_(::history_init(), ::history_end),
+      editor_(::el_init("coatcheck", stdin, stdout, stderr), ::el_end) {
   if (!history_ || !editor_) throw Error("cannot start the line editor");
   HistEvent ignored{};
   ::history(history_.get(), &ignored, H_SETSIZE, lines_remembered);
   ::el_set(editor_.get(), EL_HIST, ::history, history_.get());
   ::el_set(editor_.get(), EL_EDITOR, "emacs");
+  ::el_set(editor_.get(), EL_SIGNAL, 1);  // For Ctrl-Z, and a window that changes its size.
   ::el_set(editor_.get(), EL_PROMPT, prompt);
   ::el_set(editor_.get(), EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
   ::el_set(editor_.get(), EL_BIND, "^W", "ed-delete-prev-word", nullptr);

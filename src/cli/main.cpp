@@ -1,16 +1,17 @@
 // The command line: docs/cli.md.
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
+#include <clocale>
 #include <csignal>
 #include <exception>
-#include <iostream>
 #include <string>
-#include <vector>
 
 #include "cli/commands.hpp"
 #include "cli/guard_command.hpp"
 #include "cli/output.hpp"
-#include "cli/tools_command.hpp"
 
 namespace coatcheck::cli {
 namespace {
@@ -23,6 +24,7 @@ class CommandLine {
   CommandLine() {
     app_.set_version_flag("--version", "coatcheck " COATCHECK_VERSION);
     app_.require_subcommand(0, 1);
+    app_.footer("Start with `coatcheck demo`. `coatcheck COMMAND --help` lists a command's options.");
     add_demo();
     add_run();
     add_resume();
@@ -111,14 +113,11 @@ class CommandLine {
   }
 
   void add_tools() {
-    CLI::App& tools = *app_.add_subcommand("tools", "List the servers' tools, and propose missing contracts");
+    CLI::App& tools =
+        add_command("tools", "List the servers' tools, and propose missing contracts", tools_command);
     add_config(tools);
-    tools.add_option("--accept", accepted_, "Accept this tool's changed description or schema")
+    tools.add_option("--accept", arguments_.accepted, "Accept this tool's changed description or schema")
         ->type_name("TOOL");
-    tools.callback([this] {
-      run_tools_command(arguments_.config.empty() ? default_config : arguments_.config, accepted_, std::cout);
-      status_ = 0;
-    });
   }
 
   void add_guard() {
@@ -136,17 +135,26 @@ class CommandLine {
   CLI::App app_{"Lets a language-model agent work on untrusted text without being steered by it.",
                 "coatcheck"};
   Arguments arguments_;
-  std::vector<std::string> accepted_;
   GuardCommand guard_;
   int status_ = bad_usage;
 };
+
+void prepare_process() {
+  // Otherwise the next file or socket to be opened would take a closed stream's place, and answer cards.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+  // A closed pipe becomes an error to report. Unlike SIG_IGN, a handler is not passed on to MCP servers.
+  std::signal(SIGPIPE, [](int) {});
+  // All text is UTF-8 whatever the locale. In the C locale the line editor would drop every accent.
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+}
 
 }  // namespace
 }  // namespace coatcheck::cli
 
 int main(int count, char** words) {
-  // A closed pipe becomes an error to report. Unlike SIG_IGN, a handler is not passed on to MCP servers.
-  std::signal(SIGPIPE, [](int) {});
+  coatcheck::cli::prepare_process();
   try {
     return coatcheck::cli::CommandLine().execute(count, words);
   } catch (const std::exception& error) {

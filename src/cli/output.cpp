@@ -1,7 +1,11 @@
 #include "cli/output.hpp"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include <array>
 #include <cstdio>
+#include <cwchar>
 #include <string>
 
 #include "host/files.hpp"
@@ -25,9 +29,57 @@ std::string json_escape(char32_t c) {
   return digits.data();
 }
 
+/// Errs on the wide side: a row that ends early does no harm.
+std::size_t width_of(std::string_view text) {
+  std::size_t width = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char32_t c = text::next(text, at);
+    const int cells = c == '\t' ? 8 : ::wcwidth(static_cast<wchar_t>(c));
+    width += cells < 0 ? 2 : static_cast<std::size_t>(cells);
+  }
+  return width;
+}
+
+/// The size of the first row of `text` when `used` columns are taken. The row does not end after a
+/// space in the first `margin` columns, and holds at least one character.
+std::size_t first_row(std::string_view text, std::size_t used, std::size_t margin, std::size_t columns) {
+  std::size_t after_space = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
+    const char32_t c = text::next(text, at);
+    if (c == '\n') return at;
+    used += width_of(text.substr(start, at - start));
+    if (used > columns && start > 0) return after_space > 0 ? after_space : start;
+    if (c == ' ' && used > margin) after_space = at;
+  }
+  return text.size();
+}
+
 }  // namespace
 
 void print(Stream stream, std::string_view text) { write(stream, text::escape_lines(text)); }
+
+std::optional<std::size_t> columns_of(Stream stream) {
+  winsize window{};
+  if (::ioctl(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO, TIOCGWINSZ, &window) != 0)
+    return std::nullopt;
+  return window.ws_col > 0 ? window.ws_col : 80;
+}
+
+std::string folded(Stream stream, std::string_view text, std::string_view margin) {
+  const std::optional<std::size_t> columns = columns_of(stream);
+  if (!columns) return std::string(text);
+  const std::size_t indent = width_of(margin);
+  std::string rows;
+  for (bool continued = false; !text.empty();) {
+    if (continued) rows.append("\n").append(margin);
+    const std::size_t size = first_row(text, continued ? indent : 0, indent, *columns);
+    rows += text.substr(0, size);
+    text.remove_prefix(size);
+    continued = !rows.ends_with('\n');
+  }
+  return rows;
+}
 
 void print_json(const Json& value) {
   const std::string json = to_text(value);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -5,6 +6,7 @@
 #include "cli/json_frontend.hpp"
 #include "cli/session.hpp"
 #include "cli/terminal_frontend.hpp"
+#include "url/text.hpp"
 
 namespace coatcheck::cli {
 namespace {
@@ -30,6 +32,9 @@ int play_turn(const Arguments& arguments, Options options, const std::function<R
 }  // namespace
 
 int run_command(const Arguments& arguments) {
+  if (std::ranges::all_of(arguments.sentence, text::is_blank) && arguments.plan.empty()) {
+    throw Error("the sentence is empty: say what you want done, in quotes");
+  }
   const Planner planner = arguments.plan.empty() ? Planner::required : Planner::optional;
   const Config config = read_config(arguments, planner);
   Turn turn{.sentence = arguments.sentence,

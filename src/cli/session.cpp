@@ -39,9 +39,9 @@ std::optional<std::string> problem_with_models(const Config& config) {
 }  // namespace
 
 Config read_config(const Arguments& arguments, Planner planner) {
-  const std::filesystem::path path = arguments.config.empty() ? default_config : arguments.config;
+  const std::filesystem::path path = arguments.config.empty() ? "coatcheck.toml" : arguments.config;
   if (arguments.config.empty() && !std::filesystem::exists(path)) {
-    if (planner == Planner::optional) return {};
+    if (!arguments.plan.empty()) return {};
     throw Error(
         "there is no coatcheck.toml here: name a configuration with --config, or try `coatcheck demo`");
   }

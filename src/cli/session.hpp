@@ -18,7 +18,7 @@ enum class Planner : std::uint8_t {
   optional,  ///< A model that can't be set up is an error only once it is asked.
 };
 
-/// The file that was named, else coatcheck.toml, else an empty configuration if the planner is optional.
+/// The file that was named, else coatcheck.toml, else an empty configuration if a plan was given.
 [[nodiscard]] Config read_config(const Arguments& arguments, Planner planner);
 
 /// Starts the configuration's servers.

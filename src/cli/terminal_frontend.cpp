@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
-#include <functional>
+#include <sstream>
 
 #include "url/text.hpp"
 
 namespace coatcheck::cli {
 namespace {
 
-/// A card with more lines or bytes than this may not fit on a screen.
-constexpr long screen_lines = 20;
+/// A card with more rows or bytes than this may not fit on a screen.
+constexpr long screen_rows = 20;
 constexpr std::size_t screen_bytes = 1200;
 constexpr std::size_t origins_shown = 3;
 
@@ -23,22 +23,26 @@ std::string padded(std::string text, std::size_t width) {
   return text;
 }
 
-/// Each line of `text` after its margin, which is asked for by line number.
-std::string with_margin(std::string_view text, const std::function<std::string(std::size_t)>& margin) {
-  std::string lines;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    lines.append(margin(number)).append(line) += '\n';
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
+std::string describe_plan(const JsonObject& event) {
+  const std::string attempt = text_of(event.at("attempt"));
+  std::string listing = attempt == "1" ? "Plan\n" : "Plan " + attempt + "\n";
+  std::istringstream lines(text_of(event.at("text")));
+  std::size_t number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    listing += "  " + padded(std::to_string(++number), 3) + line + "\n";
   }
-  return lines;
+  return listing + "\n";
 }
 
-std::string describe_plan(const JsonObject& event) {
-  const auto margin = [](std::size_t number) { return "  " + padded(std::to_string(number), 3); };
-  const std::string attempt = text_of(event.at("attempt"));
-  return (attempt == "1" ? "Plan\n" : "\nPlan " + attempt + "\n") +
-         with_margin(text_of(event.at("text")), margin) + "\n";
+/// Every row of a value stays behind its bar in a narrow window too, so that none can pass for the
+/// card's own words.
+std::string framed(Stream stream, const std::string& text) {
+  std::string rows;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    rows += folded(stream, "│ " + line + "\n", line.starts_with("  | ") ? "│   | " : "│   ");
+  }
+  return rows;
 }
 
 std::string describe_label(const JsonObject& step) {
@@ -69,39 +73,49 @@ bool is_chat_command(std::string_view line) {
 
 void TerminalFrontend::show_event(const JsonObject& event) {
   const Json& name = event.at("event");
-  if (name == "start" && notes_ == Notes::on)
-    print(progress_, "Working. Type a note, or press Ctrl-C to stop.\n");
-  if (name == "plan") print(progress_, describe_plan(event));
-  if (name == "step") print(progress_, describe_step(event));
-  if (name == "failure") {
-    print(progress_, "  " + text_of(event.at("status")) + ": " + text_of(event.at("text")) + "\n");
+  if (name == "start" && columns_of(progress_)) {
+    say(notes_ == Notes::on ? "Working. Type a note, or press Ctrl-C to stop.\n"
+                            : "Working. Press Ctrl-C to stop.\n");
   }
+  if (name == "plan") {
+    end_paragraph();
+    say(describe_plan(event), "       ");
+  }
+  if (name == "step") say(describe_step(event), "          ");
+  if (name == "failure")
+    say("  " + text_of(event.at("status")) + ": " + text_of(event.at("text")) + "\n", "    ");
 }
 
 void TerminalFrontend::show_card(const Card& card, Console& console) {
-  std::string text = card.text;
-  if (text.size() > screen_bytes || std::ranges::count(text, '\n') > screen_lines) {
-    text += "\n\nThat was long. Once more: " + text.substr(0, text.find('\n'));
+  std::string rows = framed(progress_, card.text);
+  if (rows.size() > screen_bytes || std::ranges::count(rows, '\n') > screen_rows) {
+    rows += "├─ Once more\n" + framed(progress_, card.text.substr(0, card.text.find("\n\n")));
   }
-  const auto margin = [](std::size_t) { return "│ "; };
-  print(progress_, "\n┌─ " + text::escape_line(card.tool) + " needs your approval\n" +
-                       with_margin(text, margin) + "└─\n");
+  end_paragraph();
+  say("┌─ " + text::escape_line(card.tool) + " needs your approval\n", "│ ");
+  say(rows + "└─\n");
   console.drop_type_ahead();
-  print(progress_, notes_ == Notes::on ? "Allow this call? [y/N, or say what to do instead] "
-                                       : "Allow this call? [y/N] ");
+  say(notes_ == Notes::on ? "Allow this call? [y/N, or say what to do instead] " : "Allow this call? [y/N] ");
 }
 
 void TerminalFrontend::show_result(const Result& result) {
-  print(progress_, "\n");
-  if (result.status != Status::ok) {
-    print(progress_, std::string(name_of(result.status)) + ": " + result.text + "\n");
-  } else {
-    print(Stream::out, result.text.ends_with('\n') ? result.text : result.text + "\n");
-  }
+  end_paragraph();
+  if (result.status != Status::ok)
+    return say(std::string(name_of(result.status)) + ": " + result.text + "\n");
+  print(Stream::out, result.text.ends_with('\n') ? result.text : result.text + "\n");
 }
 
 void TerminalFrontend::show_problem(std::string_view text) {
-  print(progress_, "That line was ignored: " + std::string(text) + ".\n");
+  say("That line was ignored: " + std::string(text) + ".\n");
+}
+
+void TerminalFrontend::say(std::string_view text, std::string_view margin) {
+  in_paragraph_ = !text.ends_with("\n\n");
+  print(progress_, folded(progress_, text, margin));
+}
+
+void TerminalFrontend::end_paragraph() {
+  if (in_paragraph_.exchange(false)) print(progress_, "\n");
 }
 
 void TerminalFrontend::take_line(const std::string& line, Conversation& conversation) {
@@ -125,7 +139,7 @@ void TerminalFrontend::take_note(const std::string& text, Conversation& conversa
     throw Error("commands work between turns, and Ctrl-C stops this one");
   }
   if (!conversation.note(text)) throw Error("the turn was already ending");
-  print(progress_, "Noted.\n");
+  say("Noted.\n");
 }
 
 }  // namespace coatcheck::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "cli/frontend.hpp"
@@ -28,9 +29,14 @@ class TerminalFrontend final : public Frontend {
   void end_prompt() override;
 
   void take_note(const std::string& text, Conversation& conversation);
+  /// Shows progress. A line that is too wide goes on behind `margin`.
+  void say(std::string_view text, std::string_view margin = "");
+  /// Leaves one blank line after what was said.
+  void end_paragraph();
 
   Stream progress_;
   Notes notes_;
+  std::atomic<bool> in_paragraph_ = false;
 };
 
 }  // namespace coatcheck::cli

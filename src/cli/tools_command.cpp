@@ -1,15 +1,16 @@
-#include "cli/tools_command.hpp"
-
-#include <ostream>
 #include <set>
+#include <sstream>
 
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/session.hpp"
 #include "clients/catalog.hpp"
 #include "clients/connect.hpp"
 #include "clients/peer.hpp"
 #include "clients/proposal.hpp"
 #include "url/text.hpp"
 
-namespace coatcheck {
+namespace coatcheck::cli {
 namespace {
 
 using clients::member;
@@ -46,6 +47,12 @@ void write_arguments(std::ostream& out, const Tool& tool) {
   std::string names;
   for (const auto& property : *properties) names.append(names.empty() ? "" : ", ").append(property.key());
   comment(out, "  Arguments: " + names);
+  for (const char* key : {"recipients", "content"}) {
+    for (const Json& name : clients::list_in(member(tool.contract, key))) {
+      if (properties->contains(clients::string_in(name))) continue;
+      comment(out, "  Check `" + std::string(key) + "`: the tool has no argument " + to_text(name) + ".");
+    }
+  }
 }
 
 void write_contract(std::ostream& out, const Offer& offer) {
@@ -86,14 +93,14 @@ void write_offer(std::ostream& out, const Offer& offer) {
 
 }  // namespace
 
-void run_tools_command(const std::filesystem::path& config_file, const std::vector<std::string>& accept,
-                       std::ostream& out) {
-  const Config config = load_config(config_file);
+int tools_command(const Arguments& arguments) {
+  const Config config = read_config(arguments, Planner::optional);
   const std::vector<Offer> offers =
-      clients::list_offers(servers_of(config), {.limits = config.limits, .accept = accept}, {});
+      clients::list_offers(servers_of(config), {.limits = config.limits, .accept = arguments.accepted}, {});
+  std::ostringstream out;
   comment(out, config.servers.empty()
-                   ? config_file.string() + " has no [servers.NAME], so there are no tools."
-                   : "The tools of the servers in " + config_file.string());
+                   ? config.path.string() + " has no [servers.NAME], so there are no tools."
+                   : "The tools of the servers in " + config.path.string());
   std::set<std::string, std::less<>> offered;
   for (const Offer& offer : offers) {
     write_offer(out, offer);
@@ -103,9 +110,9 @@ void run_tools_command(const std::filesystem::path& config_file, const std::vect
   for (const auto& [name, contract] : config.contracts) {
     if (!offered.contains(std::string_view(name))) unused.append(unused.empty() ? "" : ", ").append(name);
   }
-  if (unused.empty()) return;
-  out << '\n';
-  comment(out, "Contracts for tools that no server has: " + unused);
+  if (!unused.empty()) comment(out << '\n', "Contracts for tools that no server has: " + unused);
+  print(Stream::out, out.str());
+  return 0;
 }
 
-}  // namespace coatcheck
+}  // namespace coatcheck::cli

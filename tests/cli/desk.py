@@ -8,23 +8,14 @@ import select
 import subprocess
 import termios
 import threading
-import time
 from fcntl import ioctl
 
 import pytest
 from acceptance import run as acceptance
-
-PATIENCE_S = 120
+from clients.project import PATIENCE_S, eventually
 
 GREET = 'run("sendEmail", { to: run("findContact", { name: "Bob" }).email, body: "Hello" });\n'
 PUBLISH = 'run("publish", { text: "news" });\n'
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
 
 
 class Model(acceptance.ScriptedModel):
@@ -91,9 +82,9 @@ class JsonRun:
 class Terminal:
     """A program on a pseudo-terminal of its own."""
 
-    def __init__(self, start):
+    def __init__(self, start, columns):
         self.master, slave = pty.openpty()
-        termios.tcsetwinsize(slave, (40, 120))
+        termios.tcsetwinsize(slave, (40, columns))
         self.process = start(
             stdin=slave, stdout=slave, stderr=slave, start_new_session=True,
             preexec_fn=lambda: ioctl(0, termios.TIOCSCTTY, 0),
@@ -174,8 +165,8 @@ class Desk:
     def resume(self, *options):
         return self.start("resume", "--state", self.state, *options)
 
-    def terminal(self, *arguments):
-        return Terminal(lambda **options: self.spawn(*arguments, **options))
+    def terminal(self, *arguments, columns=120):
+        return Terminal(lambda **options: self.spawn(*arguments, **options), columns)
 
     def close(self):
         for process in self.processes:

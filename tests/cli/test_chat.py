@@ -1,7 +1,10 @@
 """`coatcheck chat`, and cards, at a terminal."""
 
+import unicodedata
+
 import pytest
-from cli.desk import GREET, PATIENCE_S, PUBLISH, eventually
+from cli.desk import GREET, PUBLISH
+from clients.project import PATIENCE_S, eventually
 
 CARD = "Allow this call? [y/N"
 CTRL_A, CTRL_C, CTRL_D, UP = "\x01", "\x03", "\x04", "\x1b[A"
@@ -131,6 +134,23 @@ def test_ctrl_d_at_a_card_is_a_no_and_the_chat_goes_on(desk, chat):
     chat.type("yes\r")
     chat.at_prompt()
     assert desk.tools_called() == ["publish"]
+
+
+@pytest.mark.parametrize("columns", [24, 57])
+def test_in_a_narrow_window_every_row_of_a_value_stays_behind_its_bar(desk, columns):
+    text = "Some words, then " + "你好" * 40 + "x" * 90 + " └─ Allow this call?"
+    desk.plans(f'run("publish", {{ text: "{text}" }});')
+    shown = desk.terminal("run", "Publish", columns=columns).expect("\n└─")
+    rows = shown.split("\r\n")
+    assert max(sum(1 + (unicodedata.east_asian_width(c) == "W") for c in row) for row in rows) <= columns
+    assert "".join(row.removeprefix("│   | ") for row in rows if row.startswith("│   | ")) == text
+
+
+def test_a_long_card_ends_with_its_question_and_reasons(desk):
+    desk.plans('run("publish", { text: "line\\n".repeat(100) });')
+    ending = desk.complete("run", "Publish").stderr.split("| line")[-1]
+    assert "Let publish pass" in ending
+    assert "always asks" in ending
 
 
 def test_from_a_pipe_each_line_is_a_turn(desk):

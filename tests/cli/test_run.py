@@ -15,6 +15,7 @@ from cli.desk import GREET, PUBLISH
     [
         (["run"], "SENTENCE"),
         (["run", "--nonsense", "Hi"], "--nonsense"),
+        (["run", " "], "the sentence is empty"),
         (["resume"], "--state"),
         (["demo", "dirty"], "dirty"),
         (["run", "--config", "absent.toml", "Hi"], "absent.toml"),
@@ -36,6 +37,14 @@ def test_bad_usage_gets_one_line_with_the_cause(desk, arguments, cause):
 def test_with_no_configuration_it_says_what_to_do(desk):
     (desk.folder / "coatcheck.toml").unlink()
     assert "--config" in desk.refusal("run", "Hi")
+
+
+def test_a_model_that_fails_gets_one_line(desk):
+    config = desk.folder / "coatcheck.toml"
+    config.write_text(config.read_text().replace("/v1", ""))
+    done = desk.complete("run", "Hi")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert "HTTP 404 for /chat/completions (check base_url" in done.stderr
 
 
 def test_only_the_answer_goes_to_standard_output(desk):
@@ -142,6 +151,13 @@ def test_the_end_of_input_is_a_no(desk):
     run.process.stdin.close()
     assert run.result()["status"] == "USER_SAID_NO"
     assert desk.calls() == []
+
+
+def test_a_closed_standard_input_is_a_no(desk):
+    desk.plans(PUBLISH)
+    run = desk.start("run", "Publish", preexec_fn=lambda: os.close(0))
+    run.until("card")
+    assert run.result()["status"] == "USER_SAID_NO"
 
 
 def test_a_malformed_line_releases_nothing_and_the_card_stays_open(desk):

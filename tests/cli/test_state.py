@@ -8,7 +8,8 @@ import stat
 from pathlib import Path
 
 import pytest
-from cli.desk import GREET, PUBLISH, eventually
+from cli.desk import GREET, PUBLISH
+from clients.project import eventually
 
 FIXTURE = Path(__file__).parent / "state-v1"
 COMMANDS = [["resume", "--state", "state.json"], ["run", "--state", "state.json", "Hi"]]
@@ -66,6 +67,12 @@ def test_run_refuses_an_unfinished_turn_and_says_to_resume(desk):
     before = desk.state.read_bytes()
     assert "coatcheck resume" in desk.refusal(*COMMANDS[1])
     assert desk.state.read_bytes() == before
+
+
+def test_a_resume_without_the_configuration_does_not_spend_the_turn(desk):
+    stop_at_the_card(desk)
+    (desk.folder / "coatcheck.toml").rename(desk.folder / "other.toml")
+    assert_refused_and_untouched(desk, "--config")
 
 
 def test_resume_refuses_a_missing_or_finished_state(desk):

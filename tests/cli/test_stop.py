@@ -3,7 +3,8 @@
 import signal
 
 import pytest
-from cli.desk import GREET, PATIENCE_S, PUBLISH, eventually
+from cli.desk import GREET, PUBLISH
+from clients.project import PATIENCE_S, eventually
 
 pytestmark = pytest.mark.parametrize("how", ["message", "signal"])
 

@@ -72,6 +72,13 @@ def test_a_hint_is_no_contract(project):
     assert project.run(CALL).reasons == [{"undeclared-tool"}]
 
 
+def test_a_contract_that_names_no_argument_of_its_tool_is_pointed_out(project):
+    project.mock(tools=[ACT | {"inputSchema": {"properties": {"to": {}, "body": {}}}}])
+    project.add("tools.act", kind="send", recipients=["too"], content=["body"])
+    (warning,) = (line for line in project.tools().splitlines() if "Check" in line)
+    assert warning.endswith('`recipients`: the tool has no argument "too".')
+
+
 def test_a_contract_without_a_tool_is_pointed_out(project):
     project.mock()
     project.add("tools.atc", block=True)
