@@ -4,14 +4,15 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 unset PYTHONPATH
 
-# Both builds use the compiler of build/ and a folder at the same depth, so they find its objects in the ccache.
+# Both builds find the objects of build/ in the ccache: they have its compiler, its CMake (versions order the
+# flags differently) and a folder at its depth.
 configure build -DCMAKE_BUILD_TYPE="${BUILD_TYPE:-Release}"
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt; }
 CC=$(cached CMAKE_C_COMPILER) CXX=$(cached CMAKE_CXX_COMPILER)
-export CC CXX CMAKE_{C,CXX}_COMPILER_LAUNCHER=$deps/native/bin/ccache
+export CC CXX CMAKE_EXECUTABLE=$deps/native/bin/cmake CMAKE_{C,CXX}_COMPILER_LAUNCHER=$deps/native/bin/ccache
 export CMAKE_BUILD_PARALLEL_LEVEL=${JOBS:-$(getconf _NPROCESSORS_ONLN)} PIP_DISABLE_PIP_VERSION_CHECK=1
 
-PATH=$deps/native/bin:$PATH "$deps/nanobind/bin/pip" -q wheel --no-deps --no-build-isolation \
+CMAKE_MAKE_PROGRAM=$deps/native/bin/ninja "$deps/nanobind/bin/pip" -q wheel --no-deps --no-build-isolation \
   --config-settings=build-dir=build-wheel -w "$scratch/wheels" .
 
 cd "$scratch"
