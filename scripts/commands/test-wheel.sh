@@ -9,10 +9,10 @@ unset PYTHONPATH
 configure build -DCMAKE_BUILD_TYPE="${BUILD_TYPE:-Release}"
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt; }
 CC=$(cached CMAKE_C_COMPILER) CXX=$(cached CMAKE_CXX_COMPILER)
-export CC CXX CMAKE_EXECUTABLE=$deps/native/bin/cmake CMAKE_{C,CXX}_COMPILER_LAUNCHER=$deps/native/bin/ccache
+export CC CXX PATH=$deps/native/bin:$PATH CMAKE_{C,CXX}_COMPILER_LAUNCHER=$deps/native/bin/ccache
 export CMAKE_BUILD_PARALLEL_LEVEL=${JOBS:-$(getconf _NPROCESSORS_ONLN)} PIP_DISABLE_PIP_VERSION_CHECK=1
 
-CMAKE_MAKE_PROGRAM=$deps/native/bin/ninja "$deps/nanobind/bin/pip" -q wheel --no-deps --no-build-isolation \
+"$deps/nanobind/bin/pip" -q wheel --no-deps --no-build-isolation \
   --config-settings=build-dir=build-wheel -w "$scratch/wheels" .
 
 cd "$scratch"
@@ -25,6 +25,7 @@ du -h wheels/*.whl
 python3 -m venv from-git
 TMPDIR=$scratch CCACHE_BASEDIR=$scratch from-git/bin/pip -q install --config-settings=build-dir=build "git+file://$root"
 
+PATH=${PATH#*:}
 for environment in from-wheel from-git; do
   "$environment/bin/pip" -q install "$(grep ^pytest== "$root/deps/frameworks.pip")"
   "$environment/bin/python" -m pytest "$root"/bindings/python/tests/{installed.py,test_docs.py} -k "installed or first_agent"

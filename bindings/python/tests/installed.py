@@ -25,10 +25,12 @@ def test_every_library_comes_from_the_package_or_the_system():
             assert library.startswith((str(PACKAGE), "/lib", "/usr/lib"))
 
 
-@pytest.mark.parametrize(("story", "words"), [([], "bob"), (["clean"], "bob")])
-def test_the_demo_runs(tmp_path, story, words):
+@pytest.mark.parametrize(
+    ("story", "answer", "status", "words"), [([], "n", 1, "Nothing was sent"), (["clean"], "y", 0, "Sent report.pdf")]
+)
+def test_the_demo_runs(tmp_path, story, answer, status, words):
     demo = subprocess.run(
-        [COMMAND, "demo", *story], input="n\n", capture_output=True, text=True, cwd=tmp_path
+        [COMMAND, "demo", *story], input=f"{answer}\n", capture_output=True, text=True, cwd=tmp_path
     )
-    assert (demo.returncode, demo.stderr) == (0, "")
+    assert (demo.returncode, demo.stderr) == (status, "")
     assert words in demo.stdout
