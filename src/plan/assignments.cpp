@@ -2,6 +2,7 @@
 
 #include "plan/emitter.hpp"
 #include "plan/refusal.hpp"
+#include "plan/writes.hpp"
 
 namespace coatcheck::plan {
 namespace {
@@ -86,7 +87,7 @@ std::string Emitter::bind_object(Node& pattern, const std::string& value, bool i
     if (fixed_key(keyed).empty()) code += hold(*keyed.child(Field::key));
     taken.push_back(key(keyed));
     Node& target = item->kind == Kind::pair_pattern ? *item->child(Field::value) : *item;
-    code += bind(target, op("get", *item, concat(object, ",", taken.back())), initializes) + ",";
+    code += bind(target, op("destructure", *item, concat(object, ",", taken.back())), initializes) + ",";
   }
   if (pattern.children.empty()) code += op("requireObject", pattern, object) + ",";
   return concat(code, object, ")");
@@ -114,7 +115,12 @@ std::string Emitter::modification(Node& node, Use use) {
     // These also fit a BigInt, and turn text into a number.
     code += bind(target, apply(concat(node.op, "["), "][0]"), false);
     const bool postfix = node.text.ends_with(node.op);
-    return concat(code, postfix && use == Use::kept ? "," + apply("[", "][0]++") : "", ")");
+    code += concat(postfix && use == Use::kept ? "," + apply("[", "][0]++") : "", ")");
+    if (target.binding == nullptr) return code;
+    // A loop's counter needs no unit.
+    const std::string counter = name(*target.binding) + ".value";
+    return concat("(typeof ", counter, "=='number'?",
+                  postfix ? concat(counter, node.op) : concat(node.op, counter), ":", code, ")");
   }
   Node& right = *node.child(Field::right);
   if (logical) {
@@ -126,7 +132,10 @@ std::string Emitter::modification(Node& node, Use use) {
   UnitWriter writer(aliases_, {&right, &right});
   writer.value(*old).text(node.op.substr(0, node.op.size() - 1)).keeps_nothing();
   write_operand(writer, right);
-  return concat(code, bind(target, op("compute", node, unit(writer)), false), ")");
+  const std::string value = op(node.op == "+=" ? "extend" : "compute", node, unit(writer));
+  return concat(
+      code, bind(target, node.op == "+=" && is_text(right) ? concat("$.text(", value, ")") : value, false),
+      ")");
 }
 
 }  // namespace coatcheck::plan

@@ -27,14 +27,6 @@ bool has_named_receiver(const Node& call) {
   return link->held != nullptr || link->binding != nullptr;
 }
 
-/// Whether the node is an array or object literal with a function in it.
-bool is_table(const Node* node, int levels = 4) {
-  if (node == nullptr || levels == 0 || !node->is({Kind::array, Kind::object, Kind::pair})) return false;
-  return std::ranges::any_of(node->children, [&](const Node* part) {
-    return function_of(*part) != nullptr || is_table(part, levels - 1);
-  });
-}
-
 }  // namespace
 
 /// Whether the guest makes the call itself.
@@ -54,7 +46,8 @@ std::string Emitter::call(Node& node, Use use) {
   if (node.child(Field::arguments)->kind != Kind::arguments) return "";
   const std::vector<Node*>& list = arguments(node);
   const Node* helper = function_of(callee);
-  if (helper != nullptr && is_factory(*helper) && !node.optional) return guest_call(node);
+  if (helper != nullptr && !helper->generator && is_factory(*helper) && !node.optional)
+    return guest_call(node);
 
   // What follows would be right as a computation too, but this way labels stay finer.
   const std::string_view method = method_name(node);
@@ -65,7 +58,7 @@ std::string Emitter::call(Node& node, Use use) {
     return code + "undefined)";
   }
   if (calls_method_of(node, "Object") && among(method, "keys values entries") && list.size() == 1 &&
-      list.front()->binding != nullptr) {
+      (list.front()->binding != nullptr || list.front()->kind == Kind::object)) {
     return op("members", node, concat(expression(*list.front()), ",", quote(method)));
   }
   if (!has_named_receiver(node)) return "";
@@ -95,11 +88,24 @@ std::string Emitter::guest_call(Node& node) {
   }
   if (callee.is_global("extract")) return op("extract", node, argument_list(node));
   if (callee.is_global("put")) return argument_list(node) + "[0]";
+  if (called_generator(node) != nullptr) {
+    refuse(
+        node,
+        "A generator with calls must go straight into `for (const x of generator())` or [...generator()].");
+  }
   if (!callee.is_access()) return op("call", node, concat(expression(callee), ",", argument_list(node)));
 
   const std::string method = quote(method_name(node));
-  if (calls_method_of(node, "Promise")) return op("promise", node, concat(method, ",", argument_list(node)));
-  if (calls_method_of(node, "Array")) return op("arrayFrom", node, argument_list(node));
+  const bool takes_items = method_name(node).starts_with("all") && list.size() == 1 && !has_spread(node);
+  if (calls_method_of(node, "Promise")) {
+    return op("promise", node,
+              concat(method, ",", takes_items ? concat("[", iterable(*list[0]), "]") : argument_list(node)));
+  }
+  if (calls_method_of(node, "Array")) {
+    if (has_spread(node) || list.size() > 2) refuse(node, "Give Array.from() only a list and a function.");
+    const std::string source = loop_source(*list[0]);
+    return op("arrayFrom", node, concat("[", source, "],", expression(*list[1])));
+  }
   const char* function = among(method_name(node), kCallbackMethods) ? "each" : "chain";
   return op(function, *callee.children.back(),
             concat(expression(receiver(node)), ",", method, ",", argument_list(node)));

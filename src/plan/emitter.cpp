@@ -51,13 +51,14 @@ std::string Emitter::unit(const UnitWriter& writer) {
 std::string Emitter::cells(const Scope& scope) {
   std::string code;
   for (const Binding* binding : scope.bindings) {
-    std::string cell = binding->origin == Origin::var ? "{value:undefined}" : "{value:$.UNSET}";
+    const char* value = binding->origin == Origin::var ? "undefined" : "$.UNSET";
+    std::string cell = concat("{value:", value, ",name:", quote(binding->name), "}");
     if (binding->origin == Origin::inherited) {
       cell = concat("$.inherit(", quote(binding->name), ")");
     } else if (binding->origin == Origin::attached) {
       cell = concat("$.attached(", at(*binding->references.front()), ",", quote(binding->name), ")");
     } else if (scope.outer == nullptr) {
-      cell = concat("$.topLevel(", quote(binding->name), ",", cell, ")");
+      cell = concat("$.topLevel(", cell, ")");
     }
     code += concat(code.empty() ? "let " : ",", name(*binding), "=", cell);
   }
@@ -73,14 +74,12 @@ std::string Emitter::hoisted(const Scope& scope) {
 }
 
 std::string Emitter::function(Node& node) {
-  if (node.guest && node.generator) {
-    refuse(node, "A generator cannot call run() or extract(). Collect the results in an array.");
-  }
   std::string pure = "undefined,[]";
   if (!node.guest) pure = unit(UnitWriter(aliases_, {&node, &node}).code(node));
-  const bool runs_here = node.guest || (is_factory(node) && !node.generator);
+  const bool runs_here = node.guest || (node.generator ? node.child(Field::body)->guest : is_factory(node));
+  const char* kind = node.generator ? ",'generator'" : node.async ? ",'async'" : "";
   const std::string closure =
-      concat("new $.Closure(", pure, runs_here ? "," + function_body(node) : "", node.async ? ",true)" : ")");
+      concat("new $.Closure(", pure, runs_here ? concat(",", function_body(node), kind) : "", ")");
   const Node* own_name = node.kind == Kind::function ? node.child(Field::name) : nullptr;
   if (own_name == nullptr || !runs_here) return closure;
   const std::string cell = name(*own_name->binding);

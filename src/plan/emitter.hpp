@@ -65,9 +65,19 @@ class Emitter {
   std::string pure_choice(Node& node, Use use);
   std::string guarded_chain(Node& node, Node& link, Use use);
   std::string choice(Node& node, Use use);
-  std::string iterable(Node& node);
   std::string key(Node& node);
   std::string literal(Node& node);
+
+  // iterables.cpp. No ticket can hold an iterator.
+  /// An expression all of whose items are taken at once.
+  std::string iterable(Node& node);
+  /// An expression that an array pattern takes apart.
+  std::string pattern_source(Node& node);
+  /// What a loop with calls goes through, as the operands of `iterate`.
+  std::string loop_source(Node& node);
+  /// The value of a declarator.
+  std::string initial_value(Node& declarator);
+  std::string yield(Node& node);
 
   // calls.cpp
   static bool is_guest_call(const Node& call);

@@ -10,7 +10,6 @@ namespace coatcheck::plan {
 namespace {
 
 constexpr std::size_t kLongestTwice = 400;
-constexpr std::string_view kIteratorMethods = "entries keys values matchAll take drop encode";
 constexpr const char* kFunctionInData =
     "An object or an array cannot hold a method, or a function that is async or calls run() or extract(). "
     "Declare it as a helper, and choose with if/else.";
@@ -40,6 +39,11 @@ bool is_literal(const Node& node) {
          (node.kind == Kind::number && !node.text.ends_with('n')) || node.is_global("undefined");
 }
 
+bool is_empty_collection(const Node& creation) {
+  const Node& type = *creation.children.front();
+  return (type.is_global("Map") || type.is_global("Set")) && arguments(creation).empty();
+}
+
 bool is_sum(const Node& node) { return node.kind == Kind::binary && node.op == "+" && node.held == nullptr; }
 
 /// Whether evaluating the node can change no value and no variable.
@@ -63,20 +67,6 @@ std::vector<Node*> operands_of(const Node& node) {
     }
   }
   return operands;
-}
-
-/// Whether the expression is a call that gives an iterator or a typed array, as far as syntax tells.
-bool makes_iterator(const Node& node) {
-  if (node.kind == Kind::new_) return node.children.front()->text.ends_with("Array");
-  if (node.kind != Kind::call || calls_method_of(node, "Object")) return false;
-  if (const Node* helper = function_of(*node.children.front())) {
-    return helper->generator || std::ranges::any_of(results(*helper), [](const Node* result) {
-             return among(method_name(*result), kIteratorMethods);
-           });
-  }
-  const std::string_view method = method_name(node);
-  return among(method, kIteratorMethods) ||
-         (among(method, "map filter flatMap") && makes_iterator(receiver(node)));
 }
 
 /// Whether an expression is certain to give a pure function, always the same one.
@@ -124,6 +114,11 @@ std::string Emitter::plain_expression(Node& node, Use use) {
       return function(node);
     case Kind::await:
       return concat("$.awaited(", expression(*node.children.front()), ")");
+    case Kind::yield:
+      return yield(node);
+    case Kind::new_:
+      if (!is_empty_collection(node)) break;
+      return concat("$.collection(", quote(node.children.front()->text), ")");
     case Kind::sequence: {
       std::string code;
       for (Node* part : node.children) {
@@ -143,7 +138,7 @@ std::string Emitter::plain_expression(Node& node, Use use) {
       Node& target = *node.child(Field::left);
       Node& value = *node.child(Field::right);
       const bool unpacks = target.kind == Kind::array_pattern && use == Use::dropped;
-      return bind(target, unpacks ? iterable(value) : expression(value), false);
+      return bind(target, unpacks ? pattern_source(value) : expression(value), false);
     }
     case Kind::compound_assignment:
     case Kind::update:
@@ -211,8 +206,8 @@ std::string Emitter::prepare(Node& node) {
     refuse(node,
            "A function that is async or calls run() or extract() cannot be passed here. Use a for…of loop.");
   }
-  const bool is_step = node.is({Kind::await, Kind::sequence, Kind::array, Kind::object, Kind::assignment,
-                                Kind::compound_assignment, Kind::update}) ||
+  const bool is_step = node.is({Kind::await, Kind::yield, Kind::sequence, Kind::array, Kind::object,
+                                Kind::assignment, Kind::compound_assignment, Kind::update}) ||
                        has_guest_branch(node) || deciding_link(node) != nullptr || is_guest_call(node);
   return is_step ? hold(node) : prepare_operands(node);
 }
@@ -249,7 +244,7 @@ std::string Emitter::hold_operand(Node& node) {
   }
   std::string code = hold(node);
   if (node.field == Field::object && node.parent->field == Field::function && !node.parent->optional) {
-    code += op("requireObject", node, expression(node)) + ",";
+    code += op("requireObject", node, concat(expression(node), ",", fixed_key(*node.parent))) + ",";
   }
   return code;
 }
@@ -305,15 +300,6 @@ std::string Emitter::choice(Node& node, Use use) {
       op("test", first, concat(expression(first), node.op == "??" ? ",'nullish'" : ",'truthy'"));
   return concat("(", setup, node.op == "||" ? "!" : "", test, "?", expression(*node.children.back(), use),
                 ":", expression(first), ")");
-}
-
-/// An expression that is only iterated over. No ticket can hold an iterator, so it gives its items.
-std::string Emitter::iterable(Node& node) {
-  if (!makes_iterator(node) || is_guest_call(node)) return expression(node);
-  const std::string setup = prepare(node);
-  UnitWriter writer(aliases_, {&node, &node});
-  writer.items(node).gives(node);
-  return concat("(", setup, op("compute", node, unit(writer)), ")");
 }
 
 /// The key of an access, a pair or a shorthand.

@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t kGreatestHeight = 1000;
 // Recovering from errors can take quadratic time. The parser reports progress every 100 steps.
 constexpr int kReportsAfterError = 50;
+constexpr int kMostParses = 4;
 
 template <typename T>
 using Table = std::unordered_map<std::string_view, T>;
@@ -165,6 +166,7 @@ class Converter {
     const auto kind = kinds().find(type);
     if (kind == kinds().end()) refuse_construct(raw);
     Node& node = add(kind->second, raw);
+    if (node.kind == Kind::unary && node.text.starts_with("await")) node.kind = Kind::await;
     node.shorthand = type.starts_with("shorthand");
     if (!node.is({Kind::string, Kind::regex})) convert_children(node, depth, height + 1);
     return node;
@@ -220,13 +222,13 @@ class Converter {
 
   static void note_token(Node& node, std::string_view token, std::string_view field) {
     if (token == "using") refuse_syntax(node.line, "`using` is not JavaScript that a plan can hold");
-    if (field == "operator") {
+    if (field == "operator" && node.kind != Kind::await) {
       node.op = token;
     } else if (among(token, "var let const")) {
       (node.kind == Kind::for_each ? node.keyword : node.op) = token;
     }
     node.async |= token == "async" || (token == "await" && node.kind == Kind::for_each);
-    node.generator |= token == "*" && node.is_function();
+    node.generator |= token == "*" && (node.is_function() || node.kind == Kind::yield);
   }
 
   std::string_view source_;
@@ -265,25 +267,42 @@ bool should_give_up(TSParseState* state) {
   return --progress.reports_left <= 0;
 }
 
-}  // namespace
+using Tree = std::unique_ptr<TSTree, void (*)(TSTree*)>;
 
-Syntax::Syntax(std::string_view source, std::size_t depth_limit) : source_(with_line_feeds(source)) {
+Tree parse(std::string& text) {
   const std::unique_ptr<TSParser, void (*)(TSParser*)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(), tree_sitter_javascript());
   Progress progress;
-  const std::unique_ptr<TSTree, void (*)(TSTree*)> tree(
-      ts_parser_parse_with_options(parser.get(), nullptr,
-                                   {&source_, read_source, TSInputEncodingUTF8, nullptr},
+  Tree tree(
+      ts_parser_parse_with_options(parser.get(), nullptr, {&text, read_source, TSInputEncodingUTF8, nullptr},
                                    {&progress, should_give_up}),
       ts_tree_delete);
   if (!tree) {
-    const auto before = std::string_view(source_).substr(0, progress.first_error);
+    const auto before = std::string_view(text).substr(0, progress.first_error);
     refuse_syntax(static_cast<std::uint32_t>(std::ranges::count(before, '\n')) + 1,
                   "Syntax error near this line");
   }
   const TSNode root = ts_tree_root_node(tree.get());
   if (ts_node_has_error(root)) refuse_first_error(root);
-  Converter(source_, root, depth_limit, nodes_).convert(0, 0);
+  return tree;
+}
+
+}  // namespace
+
+Syntax::Syntax(std::string_view source, std::size_t depth_limit) : source_(with_line_feeds(source)) {
+  std::string text = source_;
+  // tree-sitter takes the `await` of `await [a][0]` for a name. `void` has the same grammar, and is no name.
+  // Putting one right can bring out the next, in `await (await (a))`.
+  std::string parsed;
+  for (int round = 0; round < kMostParses && (round == 0 || parsed != text); ++round) {
+    parsed = text;
+    const Tree tree = parse(parsed);
+    nodes_.clear();
+    Converter(source_, ts_tree_root_node(tree.get()), depth_limit, nodes_).convert(0, 0);
+    for (const Node& node : nodes_) {
+      if (node.is_global("await")) text.replace(node.text.data() - source_.data(), node.text.size(), "void ");
+    }
+  }
 }
 
 }  // namespace coatcheck::plan

@@ -13,6 +13,13 @@ bool needs_guest(const Node& node) {
   return among(method_name(node), "then catch finally");
 }
 
+/// The variable that a declaration gives the function.
+const Binding* variable_of(const Node& function) {
+  const Node* name =
+      (function.parent->kind == Kind::declarator ? *function.parent : function).child(Field::name);
+  return name != nullptr ? name->binding : nullptr;
+}
+
 class Marker {
  public:
   explicit Marker(const Node& program) : program_(program) {}
@@ -30,6 +37,13 @@ class Marker {
     for (Node* reference : binding.references) {
       mark(*reference);
       values_.push_back(reference);
+    }
+  }
+
+  /// Marks the node and the code around it, but not its function.
+  static void mark_within_function(Node& start) {
+    for (Node* node = &start; node != nullptr && !node->guest && !node->is_function(); node = node->parent) {
+      node->guest = true;
     }
   }
 
@@ -78,10 +92,9 @@ class Marker {
   void follow_result(Node& function) {
     if (function.parent == nullptr || !factories_.insert(&function).second) return;
     if (function.field == Field::function) values_.push_back(function.parent);
-    const Node* name =
-        (function.parent->kind == Kind::declarator ? *function.parent : function).child(Field::name);
-    if (name == nullptr || name->binding == nullptr) return;
-    for (Node* reference : name->binding->references) {
+    const Binding* variable = variable_of(function);
+    if (variable == nullptr) return;
+    for (Node* reference : variable->references) {
       if (reference->field == Field::function) values_.push_back(reference->parent);
     }
   }
@@ -136,6 +149,33 @@ Node* handled_by(const Node& node) {
   return handles ? &receiver(node) : nullptr;
 }
 
+/// Whether the guest runs a generator item by item: it has calls, or so has a loop that goes through it.
+bool is_stepped(const Node& generator) {
+  const Binding* variable = variable_of(generator);
+  const auto feeds_guest_loop = [](const Node* use) {
+    if (use->field != Field::function) return false;
+    const Node& user = *use->parent->parent;
+    return user.guest && (user.kind == Kind::for_each ||
+                          (user.kind == Kind::arguments && method_name(*user.parent) == "from"));
+  };
+  return generator.guest ||
+         (variable != nullptr && std::ranges::any_of(variable->references, feeds_guest_loop));
+}
+
+/// Whether the node gives a function to a variable of the guest's, or pushes one to it. No computation could.
+bool keeps_function(const Node& node) {
+  const bool pushes = method_name(node) == "push" && arguments(node).size() == 1;
+  if (!pushes && node.kind != Kind::assignment) return false;
+  const Binding* holder = pushes ? receiver(node).binding : node.children.front()->binding;
+  if (holder == nullptr ||
+      function_of(pushes ? *arguments(node).front() : *node.children.back()) == nullptr) {
+    return false;
+  }
+  const Node& home = *holder->scope->node;
+  return (home.guest || home.parent == nullptr) &&
+         (enclosing_function(node).guest || enclosing_function(node).parent == nullptr);
+}
+
 }  // namespace
 
 void mark_guest(Syntax& syntax, Scopes& scopes) {
@@ -149,6 +189,12 @@ void mark_guest(Syntax& syntax, Scopes& scopes) {
     if (Node* promise = handled_by(node)) mark_handled(*promise, seen);
   }
   marker.follow_functions();
+  for (Node& node : syntax.nodes()) {
+    if (node.kind == Kind::yield && is_stepped(enclosing_function(node))) Marker::mark_within_function(node);
+  }
+  for (Node& node : syntax.nodes()) {
+    if (keeps_function(node)) Marker::mark_within_function(node);
+  }
 }
 
 Node* function_of(const Node& expression) {
@@ -156,9 +202,23 @@ Node* function_of(const Node& expression) {
   return expression.binding != nullptr ? expression.binding->function : nullptr;
 }
 
+const Node* called_generator(const Node& node) {
+  if (node.kind != Kind::call || node.child(Field::arguments)->kind != Kind::arguments) return nullptr;
+  const Node* helper = function_of(*node.children.front());
+  return helper != nullptr && helper->generator ? helper : nullptr;
+}
+
 bool is_factory(const Node& function) {
-  return std::ranges::any_of(results(function),
-                             [](const Node* result) { return function_of(*result) != nullptr; });
+  return std::ranges::any_of(results(function), [](const Node* result) {
+    return function_of(*result) != nullptr || is_table(result);
+  });
+}
+
+bool is_table(const Node* node, int levels) {
+  if (node == nullptr || levels == 0 || !node->is({Kind::array, Kind::object, Kind::pair})) return false;
+  return std::ranges::any_of(node->children, [&](const Node* part) {
+    return function_of(*part) != nullptr || is_table(part, levels - 1);
+  });
 }
 
 bool gives_guest_function(const Node& expression) {

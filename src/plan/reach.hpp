@@ -14,7 +14,13 @@ void mark_guest(Syntax& syntax, Scopes& scopes);
 /// The function that an expression is or names, if syntax tells.
 [[nodiscard]] Node* function_of(const Node& expression);
 
-/// Whether a function returns a function. The guest runs it when the result is to be kept.
+/// The generator function that the node calls, if syntax tells.
+[[nodiscard]] const Node* called_generator(const Node& node);
+
+/// Whether the node is an array or object literal with a function in it.
+[[nodiscard]] bool is_table(const Node* node, int levels = 4);
+
+/// Whether a function returns a function or a table. The guest runs it when the result is to be kept.
 [[nodiscard]] bool is_factory(const Node& function);
 
 /// Whether an expression's value may be a function that runs in the guest.

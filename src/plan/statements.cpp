@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "plan/emitter.hpp"
+#include "plan/reach.hpp"
 #include "plan/refusal.hpp"
+#include "plan/writes.hpp"
 
 namespace coatcheck::plan {
 namespace {
@@ -15,8 +17,10 @@ Node* head_of(const Node& statement) {
       return statement.child(Field::condition);
     case Kind::switch_:
       return statement.child(Field::value);
-    case Kind::for_each:
-      return statement.async ? nullptr : statement.child(Field::right);
+    case Kind::for_each: {
+      Node* source = statement.child(Field::right);
+      return statement.async || called_generator(*source) != nullptr ? nullptr : source;
+    }
     case Kind::labeled:
       return head_of(*statement.child(Field::body));
     default:
@@ -80,18 +84,22 @@ std::size_t merge_point(std::span<Node* const> list, const Node* tail) {
 }
 
 /// The guest would refuse this too, but only after the first round, and with vaguer advice.
-void check_no_removal(const Node& loop) {
+void check_no_renewal(const Node& loop) {
   const Node& right = *loop.child(Field::right);
   const Binding* collection =
       (among(method_name(right), "entries keys values") ? receiver(right) : right).binding;
   if (collection == nullptr) return;
   const auto is_before = [&](const Node* use) { return use->text.data() < right.text.data(); };
   const std::vector<Node*>& uses = collection->references;
+  bool removes = false;
+  bool adds = false;
   for (auto use = std::ranges::partition_point(uses, is_before); use != uses.end() && loop.contains(**use);
        ++use) {
-    if ((*use)->field != Field::object || !among(method_name(*(*use)->parent->parent), "delete clear"))
-      continue;
-    refuse(**use, concat("A loop with calls cannot delete from what it goes through. Go through a copy: [...",
+    removes = removes || ((*use)->field == Field::object && may_remove(*(*use)->parent));
+    adds = adds || ((*use)->field == Field::object && may_add(*(*use)->parent));
+    if (!removes || !adds) continue;
+    refuse(**use, concat("A loop with calls cannot both add to and delete from what it goes through. Use an "
+                         "array as a queue, or go through a copy: [...",
                          right.text, "]."));
   }
 }
@@ -201,13 +209,8 @@ std::string Emitter::statement(Node& node, const Node* tail) {
 std::string Emitter::declaration(Node& node) {
   std::string code;
   for (Node* declarator : node.children) {
-    Node* value = declarator->child(Field::value);
-    if (value == nullptr && node.op == "var") continue;
-    Node& target = *declarator->child(Field::name);
-    std::string initial = "undefined";
-    if (value != nullptr)
-      initial = target.kind == Kind::array_pattern ? iterable(*value) : expression(*value);
-    code += bind(target, initial, true) + ",";
+    if (declarator->child(Field::value) == nullptr && node.op == "var") continue;
+    code += bind(*declarator->child(Field::name), initial_value(*declarator), true) + ",";
   }
   return code + "0";
 }
@@ -250,18 +253,9 @@ std::string Emitter::for_loop(Node& node) {
 
 std::string Emitter::for_each(Node& node) {
   Node& right = *node.child(Field::right);
-  const std::string_view method = method_name(right);
-  const bool plain_call = !method.empty() && !right.optional && !right.children.front()->optional &&
-                          !access_root(receiver(right)).is_global("Object");
-  check_no_removal(node);
-  std::string source;
-  if (node.op == "in") {
-    source = op("iterateKeys", right, expression(right));
-  } else if (plain_call && among(method, "entries keys values") && arguments(right).empty()) {
-    source = op("iterate", right, concat(expression(receiver(right)), ",", quote(method)));
-  } else {
-    source = op("iterate", right, iterable(right));
-  }
+  check_no_renewal(node);
+  const std::string source = node.op == "in" ? op("iterateKeys", right, expression(right))
+                                             : op("iterate", right, loop_source(right));
   const std::string item = node.async ? "$.awaited(cursor.value)" : "cursor.value";
   const std::string entry =
       concat(cells(*node.scope), bind(*node.child(Field::left), item, !node.keyword.empty()));

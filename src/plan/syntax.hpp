@@ -49,7 +49,7 @@ struct Node {
   bool computed = false;   ///< A key in brackets.
   bool shorthand = false;  ///< An identifier that is also its own key.
   bool async = false;
-  bool generator = false;
+  bool generator = false;  ///< `function*` or `yield*`.
 
   /// Set by `resolve`: what an identifier names (null for a global), and the scope that a node opens.
   Binding* binding = nullptr;

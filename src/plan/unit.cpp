@@ -36,6 +36,37 @@ bool folds(const Node& node) {
   }
 }
 
+/// The type of container to which the node adds, if it looks like that.
+const char* appended_type(const Node& node) {
+  const std::string_view method = method_name(node);
+  if (method == "push") return "Array";
+  if (method == "set") return "Map";
+  if (method == "add") return "Set";
+  const bool assigns = node.kind == Kind::assignment && node.children.front()->kind == Kind::subscript;
+  return assigns && fixed_key(*node.children.front()).empty() ? "Object" : nullptr;
+}
+
+/// Whether nothing uses the value of an expression.
+bool is_dropped(const Node& node) {
+  const Node& parent = *node.parent;
+  if (parent.kind == Kind::expression_statement) return true;
+  if (parent.kind == Kind::ternary || parent.is_logical()) {
+    return &node != parent.children.front() && is_dropped(parent);
+  }
+  if (parent.kind != Kind::arrow || node.field != Field::body) return false;
+  const auto result_is_dropped = [](const Node* function) {
+    const Node& user = *function->parent;
+    if (user.kind == Kind::arguments) return method_name(*user.parent) == "forEach";
+    return function->field == Field::function && user.parent->kind == Kind::expression_statement;
+  };
+  const Binding* helper =
+      parent.parent->kind == Kind::declarator ? parent.parent->children.front()->binding : nullptr;
+  if (helper == nullptr) return result_is_dropped(&parent);
+  return std::ranges::all_of(helper->references, [&](const Node* use) {
+    return (use->parent == parent.parent) || result_is_dropped(use);
+  });
+}
+
 }  // namespace
 
 UnitWriter::UnitWriter(AliasFinder& finder, Extent extent, Form form)
@@ -89,6 +120,9 @@ UnitWriter& UnitWriter::code(const Node& node) {
     text("for(").verbatim(node, node.children.front()->text.data());
   } else if (node.kind == Kind::catch_ && node.child(Field::parameter) != nullptr) {
     catch_clause(node);
+  } else if (node.kind == Kind::spread && node.parent->kind == Kind::object) {
+    // QuickJS spreads nothing out of a string.
+    text("...({}).constructor((").code(*node.children.front()).text("))");
   } else {
     verbatim(node, node.text.data());
   }
@@ -110,9 +144,11 @@ std::string UnitWriter::finish() const {
   if (removes_) unit += ",removes:true";
   if (optional_) unit += ",optional:true";
   if (throws_) unit += ",throws:true";
-  if (!appends_.empty()) unit += concat(",appends:", list_of(appends_));
+  if (adds_) unit += ",adds:true";
+  if (!appends_.empty()) unit += concat(",appends:{", joined(appends_), "}");
   if (!targets_.empty()) unit += concat(",targets:", list_of(targets_));
   if (!assigns_.empty()) unit += concat(",assigns:", list_of(assigns_));
+  if (!extends_.empty()) unit += concat(",extends:", list_of(extends_));
   if (!stores_.empty()) unit += concat(",stores:", list_of(stores_));
   if (!aliases_.empty()) unit += concat(",aliases:", list_of(aliases_));
   if (is_plain()) unit += ",plain:true";
@@ -166,6 +202,7 @@ void UnitWriter::note_aliases(const std::string& holder, const Aliases& aliases)
 
 void UnitWriter::note_effects(const Node& node) {
   removes_ = removes_ || may_remove(node);
+  adds_ = adds_ || may_add(node);
   throws_ = throws_ || node.kind == Kind::throw_;
   if (may_write(node, extent_)) {
     writes_ = true;
@@ -182,9 +219,12 @@ void UnitWriter::note_effects(const Node& node) {
 }
 
 void UnitWriter::variable(const Node& identifier) {
+  const Node& parent = *identifier.parent;
+  if (parent.op == "+=" && identifier.field == Field::left && is_dropped(parent)) {
+    extends_.push_back(std::to_string(uses_.size()));
+  }
   if (identifier.shorthand) text(identifier.text).text(":");
   value(*identifier.binding);
-  const Node& parent = *identifier.parent;
   const bool is_stored = parent.kind == Kind::arguments
                              ? among(method_name(*parent.parent), "push unshift splice add set")
                              : parent.kind == Kind::assignment && parent.children.front()->is_access();
@@ -230,17 +270,36 @@ bool UnitWriter::access(const Node& node) {
   return true;
 }
 
-/// Writes `list.push(…)` if nothing uses its result, so that the guest can keep the list out of the
-/// computation. Returns false for any other node.
+/// Writes `list.push(…)`, `map.set(…)`, `set.add(…)` or `object[key] = …` if nothing uses its result, so that
+/// the guest can keep the container out of the computation. Returns false for any other node.
 bool UnitWriter::append(const Node& node) {
-  if (method_name(node) != "push" || node.parent->kind != Kind::expression_statement) return false;
-  const Node& list = receiver(node);
-  if (!is_outside(list) || list.held != nullptr || node.optional || node.children.front()->optional)
-    return false;
+  const char* type = appended_type(node);
+  if (type == nullptr || !is_dropped(node)) return false;
+  const Node& member = *node.children.front();
+  const Node& container = *member.child(Field::object);
+  if (node.optional || member.optional || container.parenthesized || member.parenthesized) return false;
+  const std::string steps = fixed_path(container);
+  if (steps.empty()) return false;
   foldable_ = false;
-  appends_.push_back(std::to_string(uses_.size()));
-  value(*list.binding).text(".push").code(*node.child(Field::arguments));
+  adds_ = adds_ || may_add(member);
+  appends_.push_back(concat(std::to_string(uses_.size()), ":", quote(type)));
+  gap(steps);
+  if (node.kind == Kind::call) {
+    text(".").text(member_name(member)).code(*node.children.back());
+  } else {
+    text("[(").code(*member.child(Field::index)).text(")]=(").code(*node.children.back()).text(")");
+  }
   return true;
+}
+
+/// The path of an outside variable or of a part of one; empty if it takes a computation or has a `?.`.
+std::string UnitWriter::fixed_path(const Node& node) {
+  if (node.held != nullptr) return cell(*node.held);
+  if (is_outside(node)) return cell(*node.binding);
+  if (!node.is_access() || node.optional) return "";
+  const std::string steps = fixed_path(*node.child(Field::object));
+  const std::string key = steps.empty() ? "" : path_key(node);
+  return key.empty() ? "" : concat(steps, ",", key);
 }
 
 /// A `var` whose variables live outside the unit becomes assignments.

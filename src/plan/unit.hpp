@@ -42,6 +42,7 @@ class UnitWriter {
   [[nodiscard]] bool is_outside(const Node& node) const;
   std::string cell(const Binding& binding);
   std::string path(const Alias& alias);
+  std::string fixed_path(const Node& node);
   std::string path_key(const Node& access);
   void gap(const std::string& path);
   void note_aliases(const std::string& holder, const Aliases& aliases);
@@ -66,21 +67,29 @@ class UnitWriter {
   std::set<std::string> targets_;
   std::set<std::string> aliases_;
   std::vector<std::string> appends_;
+  std::vector<std::string> extends_;
   bool writes_ = false;
   bool writes_names_ = false;
   bool removes_ = false;
+  bool adds_ = false;
   bool throws_ = false;
   bool optional_ = false;
   bool keeps_nothing_ = false;
   bool foldable_;
 };
 
+/// `a,b,…`.
+template <typename Strings>
+[[nodiscard]] std::string joined(const Strings& items) {
+  std::string list;
+  for (const std::string& item : items) list.append(list.empty() ? "" : ",").append(item);
+  return list;
+}
+
 /// `[a,b,…]`.
 template <typename Strings>
 [[nodiscard]] std::string list_of(const Strings& items) {
-  std::string list = "[";
-  for (const std::string& item : items) list.append(list.size() > 1 ? "," : "").append(item);
-  return list + "]";
+  return concat("[", joined(items), "]");
 }
 
 }  // namespace coatcheck::plan

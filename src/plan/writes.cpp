@@ -82,11 +82,19 @@ bool may_remove(const Node& node) {
   return calls_any_method(node) || among(member_name(node), "delete clear");
 }
 
+bool may_add(const Node& node) { return calls_any_method(node) || among(member_name(node), "add set"); }
+
 bool makes_stateful_regex(const Node& node) {
   if (node.is_global("RegExp")) return true;
   return node.kind == Kind::regex && has_stateful_flag(node) &&
          !(node.parent->kind == Kind::arguments &&
            among(method_name(*node.parent->parent), "match matchAll replace replaceAll split"));
+}
+
+bool is_text(const Node& expression) {
+  if (expression.kind != Kind::binary) return expression.is({Kind::string, Kind::template_});
+  return expression.op == "+" &&
+         (is_text(*expression.children.back()) || is_text(*expression.children.front()));
 }
 
 bool is_primitive(const Node& expression) {

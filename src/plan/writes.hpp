@@ -14,9 +14,14 @@ namespace coatcheck::plan {
 
 /// Whether the node may take an entry out of a `Map` or a `Set`.
 [[nodiscard]] bool may_remove(const Node& node);
+/// Whether the node may put one in.
+[[nodiscard]] bool may_add(const Node& node);
 
 /// Whether the node may make a regular expression that keeps a position and outlives its statement.
 [[nodiscard]] bool makes_stateful_regex(const Node& node);
+
+/// Whether an expression's value is certain to be a string.
+[[nodiscard]] bool is_text(const Node& expression);
 
 /// Whether an expression's value is certain to be a primitive, unless the plan defines methods.
 [[nodiscard]] bool is_primitive(const Node& expression);

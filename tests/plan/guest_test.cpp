@@ -172,6 +172,33 @@ TEST_CASE("a list that grows under a condition does not go through a realm each 
   CHECK(to_text(sent.commands[3].at(5)) == R"([[2,"ok"],[2,"x"]])");
 }
 
+TEST_CASE("what only grows in a loop stays out of its computations") {
+  for (const char* step :
+       {"o[r.id] = r;", "if (r.ok) o[r.id] = r;", "m.set(r.id, r);", "if (r.ok) s.add(r.id);",
+        "r.ok && parts.list.push(r);", "r.items.forEach(x => parts.list.push(x));", "note(r);",
+        "text += r.id;", "if (r.ok) text += r.id;"}) {
+    INFO(std::string(step));
+    const Trace sent = trace(
+        "const o = {}, m = new Map(), s = new Set(), parts = { list: [] }, note = x => parts.list.push(x);"
+        "let text = '#'; for (let n = 0; n < 3; n++) { const r = run('read', { n }); " +
+        std::string(step) + " }");
+    CHECK(sent.count("compute") == 3);
+    for (const Json& command : sent.commands) {
+      if (command.at(0) != "compute") continue;
+      for (const Json& input : command.at(5).as_array()) {
+        if (input.at(0).is_array()) continue;
+        const Json& maker = sent.commands.at(input.at(0).as_int64()).at(0);
+        CHECK((maker == "run" || maker == "get"));
+      }
+    }
+  }
+}
+
+TEST_CASE("a counted queue is emptied without a realm") {
+  const Trace sent = after_reads("while (a.length) run('send', a.shift());", {3});
+  CHECK(sent.ops() == "run run count get get get compute run run run return");
+}
+
 TEST_CASE("items that change in a loop go through a realm one by one") {
   const Trace sent = after_reads("for (const row of a) row.x = run('read', {}); return a;", {3});
   CHECK(sent.count("count") == 1);

@@ -71,8 +71,11 @@ TEST_CASE("what would differ from Node is refused with its line and a way to wri
            {"a.map(run);", "Wrap it"},
            {"run('read', {}).then(x => x);", "try/catch"},
            {"a.sort((x, y) => run('read', { x, y }));", "for…of"},
-           {"function* g() { yield run('read', {}); }", "array"},
-           {"for (const x of a) { run('read', x); a.delete(x); }", "[...a]"},
+           {"function* g() { yield run('read', {}); } b = g();", "[...generator()]"},
+           {"function* g() { try { yield run('read', {}); } finally {} }", "after the `try`"},
+           {"async function* g() { yield 1; } for (b of g());", "for await"},
+           {"for (b of a.values().map(x => x)) run('read', b);", "[...iterator]"},
+           {"for (const x of a) { run('read', x); a.delete(x); a.add(x); }", "[...a]"},
            {"const $$ = 1;", "Rename"},
            {"function f() { 'use strict'; }", "Remove"},
        }) {

@@ -8,6 +8,8 @@ import { computeOperands, getItem, send } from "./commands";
 import { adopt, clock, keep, type Key, link, Ref, type Value } from "./values";
 
 const MOST_HOLDERS = 32;
+/** Each costs a command for every item, so a loop that gives the array up again must not repeat it. */
+const MOST_TAKEOVERS = 4;
 
 function addChildren(ref: Ref, keys: readonly (Key | null)[], found: Set<Ref>): void {
   const [key, ...rest] = keys;
@@ -27,15 +29,13 @@ export function relate(value: Value, source: Ref, depth: number, keys: readonly 
 }
 
 /**
- * Makes the array in which a loop found `item` the guest's own, if nothing else is known to hold it. Then
- * the items can change one by one, each under its own label, without the array going through a realm.
+ * Makes a counted array the guest's own, unless a name is known to hold it or, within `depth` levels, its
+ * parts. Then it can change item by item, each under its own label, without going through a realm.
  */
-export function takeOverList(item: Ref): void {
-  let list = item.source?.ref;
-  while (list && (list.length ?? -1) < 0) list = list.source?.ref;
-  if (list?.ticket === undefined || !isAlone(list, new Set())) return;
-  const { ticket, children } = list;
-  const parts = Array.from({ length: list.length ?? 0 }, (_, index) => {
+export function takeOver(list: Ref, depth: number): void {
+  const { ticket, children, length = -1, takeovers = 0 } = list;
+  if (ticket === undefined || length < 0 || takeovers >= MOST_TAKEOVERS || !isAlone(list, depth, new Set())) return;
+  const parts = Array.from({ length }, (_, index) => {
     const child = children?.get(String(index));
     return keep(child?.source?.ticket === ticket ? child : new Ref(getItem(ticket, index)));
   });
@@ -46,12 +46,21 @@ export function takeOverList(item: Ref): void {
   list.parts = parts;
   list.ticket = list.length = list.children = list.links = list.source = undefined;
   list.uniform = false;
+  list.takeovers = takeovers + 1;
 }
 
-function isAlone(ref: Ref, seen: Set<Ref>): boolean {
+/** Takes over the array in which a loop found `item`. */
+export function takeOverList(item: Ref): void {
+  let list = item.source?.ref;
+  while (list && (list.length ?? -1) < 0) list = list.source?.ref;
+  if (list) takeOver(list, Infinity);
+}
+
+function isAlone(ref: Ref, depth: number, seen: Set<Ref>): boolean {
   if (seen.has(ref)) return true;
   seen.add(ref);
-  return seen.size < MOST_HOLDERS && (ref.links ?? []).every((to) => !to.ref.named && isAlone(to.ref, seen));
+  const links = (ref.links ?? []).filter((to) => to.depth <= depth);
+  return seen.size < MOST_HOLDERS && links.every((to) => !to.ref.named && isAlone(to.ref, depth + to.shift, seen));
 }
 
 /** Adds to `found` what must be renewed when the object at `keys` inside `target` changes. */

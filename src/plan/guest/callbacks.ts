@@ -1,11 +1,12 @@
 // Array methods whose callback reaches a tool or the reader.
 
+import { relate } from "./aliases";
 import { call } from "./calls";
 import { attempt, raise } from "./commands";
 import { get } from "./data";
 import { apply, count, isKnown, SHALLOW_COPY, test } from "./evaluate";
 import { item, iterate, rejectMethod } from "./loops";
-import { container, keep, Ref, type Task, type Value, view } from "./values";
+import { container, keep, Ref, Suspended, type Task, type Value, view } from "./values";
 
 /** The indexes that an array method visits: it takes the length once, and stops where the array now ends. */
 class Visit {
@@ -71,9 +72,11 @@ function* search(position: string, visit: Visit, list: Value, method: string, ca
 }
 
 /** No call depends on which items stay, so the guest is not told. */
-function* filter(values: Value[], verdicts: Value[]): Task<Value> {
+function* filter(list: Value, values: Value[], verdicts: Value[]): Task<Value> {
   if (verdicts.every(isKnown)) return container(values.filter((_, index) => Boolean(verdicts[index])));
-  return yield* apply(["", ".filter((_,i)=>", "[i])"], [container(values), container(verdicts)], SHALLOW_COPY);
+  const kept = yield* apply(["", ".filter((_,i)=>", "[i])"], [container(values), container(verdicts)], SHALLOW_COPY);
+  if (list instanceof Ref) relate(kept, list, 1, [null]);
+  return kept;
 }
 
 function* flatten(results: Value[]): Task<Value> {
@@ -108,19 +111,20 @@ export function* each(position: string, list: Value, method: string, args: Value
   }
   attempt.position = position;
   if (method === "forEach") return undefined;
-  if (method === "filter") return yield* filter(values, results);
+  if (method === "filter") return yield* filter(list, values, results);
   if (method === "flatMap") return yield* flatten(results);
   // `map` leaves holes where the array has shrunk.
   if (results.length < length) return yield* apply(["Object.assign(Array(", "),", ")"], [length, container(results)]);
   return container(results);
 }
 
-/** `Array.from(source, callback)`. */
-export function* arrayFrom(position: string, [source, callback]: Value[]): Task<Value> {
+/** `Array.from(source, callback)`, or with a `method`, `Array.from(source.values(), callback)` and the like. */
+export function* arrayFrom(position: string, [source, method]: [Value, string?], callback: Value): Task<Value> {
   attempt.position = position;
-  const list = (yield* count(source)) < 0 ? yield* apply(["Array.from(", ")"], [source], SHALLOW_COPY) : source;
+  const iterates = method !== undefined || source instanceof Suspended || (yield* count(source)) >= 0;
+  const list = iterates ? source : yield* apply(["Array.from(", ")"], [source], SHALLOW_COPY);
   const results: Value[] = [];
-  for (const cursor = yield* iterate(position, list); yield* cursor.next(); ) {
+  for (const cursor = yield* iterate(position, list, method); yield* cursor.next(); ) {
     results.push(keep(yield* call(position, callback, [cursor.value, results.length])));
   }
   return container(results);

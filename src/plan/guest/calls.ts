@@ -1,10 +1,10 @@
 // Calls of functions that run in the guest, and promises.
 
-import { attempt, halt, raise, step, unsupported } from "./commands";
+import { attempt, halt, step, unsupported } from "./commands";
 import { callInRealm } from "./data";
 import { apply, SHALLOW_COPY } from "./evaluate";
 import { items } from "./loops";
-import { Closure, container, record, Settled, type Task, Thrown, type Value, view } from "./values";
+import { Closure, container, record, Settled, Suspended, type Task, Thrown, type Value, view } from "./values";
 
 /** The engine's own limit would end the worker, and then end the replay in each later attempt. */
 const DEEPEST = 500;
@@ -53,15 +53,23 @@ export function* handled(work: () => Task<Value>): Task<Value> {
 export function* call(position: string, callee: Value, args: Value[]): Task<Value> {
   if (step()) yield;
   attempt.position = position;
-  if (!(callee instanceof Closure)) return raise("TypeError", "not a function");
-  if (!callee.body) return yield* callInRealm(callee, args);
+  if (!(callee instanceof Closure) || !callee.body || callee.kind === "generator") {
+    return yield* callInRealm(callee, args);
+  }
   if (attempt.depth >= DEEPEST) halt();
   attempt.depth++;
   try {
-    return yield* callee.isAsync ? settle(callee.body(args)) : callee.body(args);
+    return yield* callee.kind === "async" ? settle(callee.body(args)) : callee.body(args);
   } finally {
     attempt.depth--;
   }
+}
+
+/** Calls a generator for one loop, and nothing else, to go through. */
+export function generate(position: string, callee: Value, args: Value[]): Suspended {
+  if (!(callee instanceof Closure) || !callee.body || callee.kind !== "generator") return unsupported("function");
+  attempt.position = position;
+  return new Suspended(callee.body(args)[Symbol.iterator]());
 }
 
 /** `promise.then(…)`, `.catch(…)` or `.finally(…)`. */

@@ -26,6 +26,8 @@ class Attempt {
   /** Rejections that nothing has looked at yet. */
   readonly rejections = new Set<Thrown>();
   strict = false;
+  /** Whether it uses a helper of an earlier plan, whose result was taken to be unused. */
+  inheritsHelpers = false;
   halted = false;
   /** The calls that are under way. */
   depth = 0;

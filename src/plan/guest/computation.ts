@@ -6,8 +6,8 @@ import { give, lend, MISSING, partOf } from "./operands";
 import { follow, keysOf, passes, type Resolved, type Step } from "./paths";
 import { guardTables, isTable, tableCode, tableContents } from "./tables";
 import {
-  type Cell, clock, Closure, growable, isKey, keep, type Key, link, type Path, Ref, type Task, Thrown, type Unit,
-  UNSET, type Value,
+  type Cell, clock, Closure, concatenation, growable, isKey, isText, keep, type Key, link, type Path, Ref, type Task, Thrown, type Unit,
+  UNSET, unsetMessage, type Value,
 } from "./values";
 
 /** A unit with the variables that it uses. */
@@ -17,7 +17,7 @@ interface Bound {
 }
 
 // Functions that a unit's text may call. Plans may not use names that start with `$$`.
-const UNSET_READ = `$$unset=()=>{throw new ReferenceError("Cannot access a variable before initialization")}`;
+const UNSET_READ = "$$unset=message=>{throw new ReferenceError(message)}";
 const OPTIONAL = `$$optional=(read,probe)=>{try{return read()}catch(e){try{probe?.()}catch{throw e}if(!(e instanceof TypeError))throw e}}`;
 const EVERY_CELL = { has: () => true };
 const CALLS = new Set<unknown>(["call", "apply", "bind", "length"]);
@@ -26,8 +26,10 @@ export class Computation {
   private readonly all: Bound[];
   private readonly helpers = new Map<Closure, string>();
   private readonly assigned = new Map<Cell, string>();
+  /** The assigned strings that the code only adds to. It gets an empty one in place of each. */
+  private readonly extended = new Set<Cell>();
   private readonly affected = new Set<Ref>();
-  /** The guest's arrays that the code only adds to. It gets a new, empty array in place of each. */
+  /** The guest's containers that the code only adds to. It gets a new, empty one in place of each. */
   private readonly appended = new Map<Ref, string>();
   private readonly tables = new Map<Ref, string>();
   private readonly tableDeclarations: string[] = [];
@@ -64,6 +66,7 @@ export class Computation {
   }
 
   *run(): Task<Value> {
+    this.findExtended();
     if (this.keeps) this.prepareInputs();
     const { form } = this.main.unit;
     const body = form ? this.text(this.main) : `return (${this.text(this.main)}\n)`;
@@ -112,29 +115,44 @@ export class Computation {
     this.all.push({ unit: value.unit ?? unsupported("function"), cells: value.cells });
   }
 
+  private findExtended(): void {
+    for (const cell of this.assigned.keys()) if (isText(cell.value)) this.extended.add(cell);
+    if (attempt.inheritsHelpers) this.extended.clear();
+    if (this.extended.size === 0) return;
+    for (const { unit, cells } of this.all) {
+      for (const [root, ...keys] of unit.uses.filter((_, index) => !unit.extends?.includes(index))) {
+        this.extended.delete(cells[root]);
+        for (const key of keys) if (typeof key === "object" && key) this.extended.delete(cells[key[0]]);
+      }
+    }
+  }
+
   /** Gives up the containers that the code may keep, and finds what it may change. */
   private prepareInputs(): void {
     const resolved = (select: (unit: Unit) => readonly Path[]): Resolved[] =>
       this.all.flatMap(({ unit, cells }) => select(unit).map((path) => follow(cells, path, this.assigned)));
     const targets = resolved((unit) => unit.targets ?? []).filter(([target]) => !isTable(target));
-    const appended = resolved((unit) => unit.uses.filter((_, index) => unit.appends?.includes(index)));
-    const read = resolved((unit) => unit.uses.filter((_, index) => !unit.appends?.includes(index)));
+    const appended = resolved((unit) => unit.uses.filter((_, index) => unit.appends?.[index]));
+    const types = this.all.flatMap(({ unit }) => Object.values(unit.appends ?? {}));
+    const read = resolved((unit) => unit.uses.filter((_, index) => !unit.appends?.[index]));
 
-    for (const [target] of targets) if (target instanceof Ref) takeOverList(target);
+    for (const [target] of [...targets, ...appended]) if (target instanceof Ref) takeOverList(target);
     for (const [value] of [...targets, ...read]) {
-      for (const part of [value, ...tableContents(value)]) if (part instanceof Ref && !isTable(part)) give(part);
+      for (const part of [value, ...tableContents(value)]) if (part instanceof Ref && part.parts && !isTable(part)) give(part);
     }
-    for (const { value } of this.assigned.keys()) if (value instanceof Ref) give(value);
+    for (const { value } of this.assigned.keys()) if (value instanceof Ref && value.parts) give(value);
     const addedTo = new Set(appended.map(([list]) => list));
     // `list.length` and `list[0]` never show among the inputs, as the guest answers them.
     const looked = this.all.some(({ unit, cells }) =>
-      unit.uses.some((path, index) => !unit.appends?.includes(index) && passes(cells, path, addedTo)),
+      unit.uses.some((path, index) => !unit.appends?.[index] && passes(cells, path, addedTo)),
     );
-    if (!looked && !this.writes && appended.every(([list, rest]) => rest.length === 0 && growable(list))) {
+    const grows = appended.every(([list, rest], index) => rest.length === 0 && growable(list) === types[index]);
+    if (grows && !looked && !this.writes && !attempt.inheritsHelpers) {
       for (const list of addedTo) this.appended.set(list as Ref, `$$a${String(this.appended.size)}`);
       return;
     }
     this.writes ||= appended.length > 0;
+    this.writesNames ||= types.includes("Object");
     for (const [target, rest] of [...targets, ...appended]) {
       if (target instanceof Closure) unsupported("function");
       if (!(target instanceof Ref)) continue;
@@ -146,9 +164,10 @@ export class Computation {
   }
 
   private declare(): void {
-    for (const name of this.appended.values()) this.declarations.add(`${name}=[]`);
+    for (const [ref, name] of this.appended) this.declarations.add(`${name}=new ${growable(ref)}()`);
     for (const [cell, name] of this.assigned) {
-      this.declarations.add(`${name}=${this.input(cell.value === UNSET ? unsupported("other") : cell.value, [])}`);
+      const value = cell.value === UNSET ? unsupported("other") : cell.value;
+      this.declarations.add(`${name}=${this.extended.has(cell) ? '""' : this.input(value, [])}`);
     }
     for (const [{ unit, cells }, name] of this.helpers) {
       if (unit) this.declarations.add(`${name}=(${this.text({ unit, cells })})`);
@@ -170,7 +189,7 @@ export class Computation {
     const [value, rest] = follow(cells, path, this.assigned);
     if (value === UNSET) {
       this.declarations.add(UNSET_READ);
-      return "$$unset()";
+      return `$$unset(${JSON.stringify(unsetMessage(cells[path[0]]))})`;
     }
     if (value instanceof Closure) {
       const name = rest.length === 0 || CALLS.has(rest[0]) ? this.helpers.get(value) : undefined;
@@ -218,24 +237,29 @@ export class Computation {
   }
 
   private store(tickets: readonly number[]): void {
-    const stored = this.all.flatMap(({ unit, cells }) => (unit.stores ?? []).map((index) => cells[index].value));
+    const storing = this.all.flatMap(({ unit, cells }) => (unit.stores ?? []).map((index) => cells[index]));
+    const stored = storing.map((cell) => cell.value);
     let index = 0;
     for (const cell of this.assigned.keys()) {
-      cell.value = keep(new Ref(tickets[index++]));
-      cell.value.uniform = true;
+      const value = keep(new Ref(tickets[index++]));
+      value.uniform = true;
+      cell.value = this.extended.has(cell) ? concatenation(cell.value as Value, value) : value;
     }
     const holders = [...this.affected].slice(0, 1);
     for (const list of this.appended.keys()) {
       const run = keep(new Ref(tickets[index++]));
-      growable(list)?.push(run);
+      if (Array.isArray(list.parts)) list.parts.push(run);
       (list.runs ??= new Set()).add(run);
       holders.push(run);
     }
     const removes = this.all.some(({ unit }) => unit.removes);
+    const adds = this.all.some(({ unit }) => unit.adds);
     for (const ref of this.affected) {
       renew(ref, tickets[index++] ?? -1, this.affected);
       if (removes) ref.removals = (ref.removals ?? 0) + 1;
+      if (adds) ref.additions = (ref.additions ?? 0) + 1;
     }
+    for (const cell of storing) if (this.assigned.has(cell)) stored.push(cell.value);
     for (const value of stored) for (const holder of holders) if (value !== UNSET) link(value, holder, 0, 1);
     if (holders.length > 0) clock.edits++;
   }

@@ -1,15 +1,18 @@
 // Makes, reads and changes arrays and objects. While the guest holds one, each part keeps its label.
 
+import { takeOver } from "./aliases";
 import { attempt, perform, REFUSE } from "./commands";
 import { apply, CHANGES_FIRST, isKnown, SHALLOW_COPY } from "./evaluate";
 import { give, lend, MISSING } from "./operands";
 import {
-  adopt, clock, container, growable, isKey, isLiteral, keepPart, type Key, link, owned, peek, record, Ref, takenFrom, type Task, type Unit,
+  adopt, clock, container, growable, isKey, isLiteral, keepPart, type Key, link, owned, peek, record, Ref, takenFrom, type Task, Thrown, type Unit,
   UNSET, type Value, view,
 } from "./values";
 
 /** `[value]`, `[key, value]`, or what `spread` gave. */
 type Item = [Value] | [Value, Value] | { spread: Value };
+
+const ADDS_MEMBER: Partial<Unit> = { appends: { 0: "Object" }, stores: [2] };
 
 function separated(open: string, count: number, close: string): string[] {
   return count === 0 ? [open + close] : [open, ...Array<string>(count - 1).fill(","), close];
@@ -25,9 +28,25 @@ export function* get(position: string, object: Value, key: Value): Task<Value> {
   return object instanceof Ref ? takenFrom(object, key, part) : part;
 }
 
-/** Fails as reading a member would, if the value is null or undefined. */
-export function* requireObject(position: string, value: Value): Task<void> {
-  if (value === null || value === undefined || !isKnown(value)) yield* get(position, value, MISSING);
+/** As `get`, in a pattern. Node's error quotes the plan there, so the realm throws one that has no message. */
+export function* destructure(position: string, object: Value, key: Value): Task<Value> {
+  try {
+    return yield* get(position, object, key);
+  } catch (error) {
+    if (!(error instanceof Thrown)) throw error;
+    return yield* apply(["({}=null)"], []);
+  }
+}
+
+/** Fails if the value is null or undefined: as reading `key` would, or with no key, as a pattern does. */
+export function* requireObject(position: string, value: Value, key?: Key): Task<void> {
+  if (value !== null && value !== undefined && isKnown(value)) return;
+  try {
+    yield* destructure(position, value, MISSING);
+  } catch (error) {
+    if (error instanceof Thrown && key !== undefined) yield* get(position, value, key);
+    throw error;
+  }
 }
 
 export function* set(position: string, object: Value, key: Value, value: Value): Task<Value> {
@@ -37,8 +56,8 @@ export function* set(position: string, object: Value, key: Value, value: Value):
     (parts as Record<Key, Value>)[key] = keepPart(value);
     clock.edits++;
   } else {
-    yield* apply(["void(", "[", "]=", ")"], [object, key, value], CHANGES_FIRST);
-    if (object instanceof Ref) adopt(object, key, value);
+    yield* apply(["void(", "[", "]=", ")"], [object, key, value], growable(object) === "Object" ? ADDS_MEMBER : CHANGES_FIRST);
+    if (object instanceof Ref && object.ticket !== undefined) adopt(object, key, value);
   }
   return value;
 }
@@ -52,7 +71,8 @@ export function* edit(
   dropped: boolean,
 ): Task<Value> {
   attempt.position = position;
-  const parts = method === "push" ? growable(list) : owned(list);
+  if (list instanceof Ref && method !== "push" && list.checked === clock.writes) takeOver(list, 0);
+  const parts = method === "push" && growable(list) ? (list as Ref).parts : owned(list);
   // The new length is not known if the array has runs.
   if (Array.isArray(parts) && (dropped || owned(list))) {
     clock.edits++;
@@ -71,7 +91,7 @@ export function* spread(position: string, value: Value, open: "[" | "{", early: 
   if (open === "[" && Array.isArray(parts)) return parts.map((part) => [part]);
   if (open === "{" && parts) return Object.entries(parts);
   if (open === "{" && isLiteral(value) && typeof value !== "string") return [];
-  return [{ spread: early ? yield* apply([`${open}...`, open === "[" ? "]" : "}"], [value], SHALLOW_COPY) : value }];
+  return [{ spread: early ? yield* literal(position, open, [{ spread: value }]) : value }];
 }
 
 /** An array or object literal. */
@@ -84,14 +104,15 @@ export function* literal(position: string, open: "[" | "{", items: Item[]): Task
   const values: Value[] = [];
   const aliases: NonNullable<Unit["aliases"]>[number][] = [];
   for (const item of items) {
-    const before = code.length === 0 ? open : ",";
-    if (!Array.isArray(item)) code.push(`${before}...`);
-    else if (item.length === 1) code.push(before);
-    else code.push(`${before}[`, "]:");
+    const before = code.length === 0 ? open : "),";
+    // QuickJS spreads nothing out of a string into an object.
+    if (!Array.isArray(item)) code.push(open === "[" ? `${before}...(` : `${before}...Object(`);
+    else if (item.length === 1) code.push(`${before}(`);
+    else code.push(`${before}[`, "]:(");
     const last = values.push(...(Array.isArray(item) ? item : [item.spread])) - 1;
     aliases.push([-1, 1, Array.isArray(item) ? [last] : [last, null]]);
   }
-  return yield* apply([...code, open === "[" ? "]" : "}"], values, { aliases });
+  return yield* apply([...code, open === "[" ? ")]" : ")}"], values, { aliases });
 }
 
 /** `Object.keys`, `Object.values` or `Object.entries`. */

@@ -2,10 +2,10 @@
 
 import { ask, attempt, perform } from "./commands";
 import { Computation } from "./computation";
-import { give, lend, partOf } from "./operands";
+import { give, lend, partOf, sumCode } from "./operands";
 import { follow, held } from "./paths";
 import {
-  type Cell, clock, isKey, isLiteral, type Key, type Literal, ready, Ref, type Task, type Unit, UNSET, type Value, view,
+  type Cell, clock, concatenation, isKey, isLiteral, isText, type Key, type Literal, ready, Ref, type Task, type Unit, UNSET, type Value, view,
 } from "./values";
 
 const LONGEST_STRING = 65536;
@@ -34,8 +34,7 @@ export function known(unit: Unit, cells: readonly Cell[]): Cell["value"] {
 }
 
 function plainCode({ code, uses }: Unit): string {
-  // docs/protocol.md fixes the text of a sum.
-  if (SUM.test(code.join("#").replaceAll(" ", ""))) return `$=>${uses.map((_, index) => `$(${index})`).join("+")}`;
+  if (SUM.test(code.join("#").replaceAll(" ", ""))) return sumCode(uses.length);
   const text = code.reduce((before, piece, index) => `${before}$$(${index - 1})${piece}`);
   return `$$=>{${attempt.strict ? '"use strict";' : ""}return(${text}\n)}`;
 }
@@ -63,6 +62,19 @@ export function compute(position: string, unit: Unit, cells: readonly Cell[]): T
   attempt.position = position;
   const folded = fold(unit, cells);
   return folded === UNSET ? computeInCore(unit, cells) : ready(folded);
+}
+
+function* extendText(head: Value, unit: Unit, cells: readonly Cell[]): Task<Value> {
+  const folded = fold(unit, cells);
+  if (folded !== UNSET) return folded;
+  return concatenation(head, yield* compute(attempt.position, unit, cells.with(0, { value: "" })));
+}
+
+/** The unit of `a += b`, whose first cell is `a`. A string does not go through the computation. */
+export function extend(position: string, unit: Unit, cells: readonly Cell[]): Task<Value> {
+  attempt.position = position;
+  const head = cells[0].value;
+  return isText(head) ? extendText(head, unit, cells) : compute(position, unit, cells);
 }
 
 /** Computes the expression that `code` makes with `values` between its pieces. */

@@ -1,10 +1,10 @@
 // Loops whose body reaches a tool or the reader. The guest learns how many rounds there are, and no item.
 
-import { attempt, getItem, step, unsupported } from "./commands";
+import { attempt, getItem, REFUSE, step, unsupported } from "./commands";
 import { requireObject } from "./data";
 import { apply, count, SHALLOW_COPY, test } from "./evaluate";
 import { give, requireCurrent } from "./operands";
-import { clock, container, keep, peek, Ref, takenFrom, type Task, UNSET, type Value, view } from "./values";
+import { clock, container, keep, peek, Ref, Suspended, takenFrom, type Task, UNSET, type Value, view } from "./values";
 
 export function item(list: Value, index: number): Value {
   const known = peek(list, index);
@@ -44,41 +44,68 @@ export class Cursor {
   }
 }
 
-/** Goes through a copy of a string, `Map` or `Set`. It may change meanwhile, but not lose an entry. */
+/** Goes through a copy of a string, `Map` or `Set`. In one round it may gain entries or lose some, not both. */
 class CopyCursor extends Cursor {
-  private ticket: number | undefined;
+  private before: Pick<Ref, "ticket" | "removals" | "additions"> = {};
   private writes = -1;
-  private readonly removals: number | undefined;
 
   constructor(
     position: string,
     private readonly source: Value,
-    private readonly call: string,
+    private readonly view?: string,
   ) {
     super(position, undefined);
-    this.removals = source instanceof Ref ? keep(source).removals : undefined;
+    keep(source);
   }
 
   override *next(): Task<boolean> {
     attempt.position = this.position;
-    const ref = this.source instanceof Ref ? this.source : undefined;
-    if (ref && ref.removals !== this.removals) unsupported("other");
-    if (this.list === undefined || ref?.ticket !== this.ticket) {
-      this.list = keep(yield* apply(["[...", `${this.call}]`], [this.source], SHALLOW_COPY));
-      this.ticket = ref?.ticket;
-    } else if (ref && this.writes !== clock.writes) {
-      requireCurrent(ref);
+    const { source, before } = this;
+    const { ticket, removals, additions } = source instanceof Ref ? source : before;
+    if (this.list !== undefined && removals !== before.removals) {
+      if (additions !== before.additions) unsupported("other");
+      this.index = yield* count(yield* this.visitedAndLeft());
     }
+    if (this.list === undefined || ticket !== before.ticket) {
+      this.list = keep(yield* apply(["[...", this.view ? `.${this.view}()]` : "]"], [source], SHALLOW_COPY));
+    } else if (source instanceof Ref && this.writes !== clock.writes) {
+      requireCurrent(source);
+    }
+    this.before = { ticket, removals, additions };
     this.writes = clock.writes;
     return yield* super.next();
+  }
+
+  /** The entries before the cursor that are still there. `URLSearchParams` goes on by index. */
+  private visitedAndLeft(): Task<Value> {
+    const key = this.view === "entries" ? "e[0]" : this.view ? "e" : "x instanceof Map?e[0]:e";
+    const left = `old.slice(0,${this.index}).filter(e=>x instanceof URLSearchParams||x.has(${key}))`;
+    const code = this.view === "values" ? `x instanceof Map?${REFUSE}:${left}` : left;
+    return apply([`((x,old)=>${code})(`, ",", ")"], [this.source, this.list]);
+  }
+}
+
+/** Runs a generator of the plan's from item to item. */
+class GeneratorCursor extends Cursor {
+  override *next(): Task<boolean> {
+    if (step()) yield;
+    const { steps } = this.list as Suspended;
+    for (let next = steps.next(); !next.done; next = steps.next()) {
+      if (next.value) {
+        [this.value] = next.value;
+        return true;
+      }
+      yield;
+    }
+    return false;
   }
 }
 
 /** `for (… of source)`, or with a `method`, `for (… of source.entries())` and the like. */
 export function* iterate(position: string, source: Value, method?: string): Task<Cursor> {
   attempt.position = position;
-  if ((yield* count(source)) >= 0) return new Cursor(position, source, method);
-  return new CopyCursor(position, source, method ? `.${method}()` : "");
+  if (source instanceof Suspended && !method) return new GeneratorCursor(position, source);
+  return new ((yield* count(source)) >= 0 ? Cursor : CopyCursor)(position, source, method);
 }
 
 /** `for (… in object)`, which passes over keys that were deleted meanwhile. */
@@ -128,7 +155,7 @@ export function* items(position: string, source: Value): Task<Value[]> {
 
 /** Fails as `value.method(…)` would on what is no array, or refuses a value that does have the method. */
 export function* rejectMethod(position: string, value: Value, method: string): Task<never> {
-  yield* requireObject(position, value);
+  yield* requireObject(position, value, method);
   yield* apply(["(x=>x." + method + `?0:x.${method}())(`, ")"], [value], { keepsNothing: true });
   return unsupported("other");
 }

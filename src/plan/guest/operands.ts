@@ -1,7 +1,7 @@
 // Turns the guest's values into the operands of commands.
 
 import { attempt, computeOperands, type Operand, send, unsupported } from "./commands";
-import { adopt, clock, Closure, isLiteral, type Key, type Literal, owned, type Parts, Ref, type Value } from "./values";
+import { adopt, clock, Closure, isLiteral, type Key, link, type Literal, owned, type Parts, Ref, type Value } from "./values";
 
 const { stringify } = JSON;
 
@@ -11,7 +11,7 @@ export const MISSING = "\0";
 /** The value as JSON, if that loses nothing. */
 function plainJson(value: Value): string | undefined {
   if (typeof value === "string") return value.isWellFormed() ? stringify(value) : undefined;
-  if (typeof value === "number") return value - value === 0 && 1 / value !== -Infinity ? `${value}` : undefined;
+  if (typeof value === "number") return value - value === 0 && !Object.is(value, -0) ? `${value}` : undefined;
   return typeof value === "boolean" || value === null ? String(value) : undefined;
 }
 
@@ -38,10 +38,30 @@ function build(ref: Ref, parts: Parts, convert: (part: Value) => Operand): numbe
     : `{${Object.keys(parts).map((key) => `${stringify(key)}:${convert(parts[key])}`).join()}}`;
   ref.building = undefined;
   const built = send("build", operands);
-  const { runs } = ref;
-  if (!runs) return built;
-  const inputs = [built, stringify([Object.values(parts).map((part) => runs.has(part))])];
-  return send("compute", computeOperands("$=>$(0).flatMap((part,i)=>$(1)[i]?part:[part])", inputs));
+  return ref.runs ? merge(ref, built, [...ref.runs], convert) : built;
+}
+
+/** Puts a container together from its `built` parts and its runs. */
+function merge(ref: Ref, built: number, runs: Value[], convert: (part: Value) => Operand): number {
+  if (Array.isArray(ref.parts)) {
+    const inputs = [built, stringify([ref.parts.map((part) => ref.runs?.has(part))])];
+    return send("compute", computeOperands("$=>$(0).flatMap((part,i)=>$(1)[i]?part:[part])", inputs));
+  }
+  const code = ref.type ? `$=>new ${ref.type}($(1).flatMap(run=>[...run]))` : "$=>$(1).reduce((all,run)=>Object.assign(all,run),{...$(0)})";
+  return send("compute", computeOperands(code, [built, send("build", `[${runs.map(convert).join()}]`)]));
+}
+
+/** The code of a sum of that many inputs. docs/protocol.md fixes its text. */
+export function sumCode(count: number): string {
+  return `$=>${Array.from({ length: count }, (_, index) => `$(${index})`).join("+")}`;
+}
+
+function concatenate(text: Ref): number {
+  const pieces: Value[] = [];
+  let head: Value = text;
+  for (; head instanceof Ref && head.pieces && head.ticket === undefined; head = head.pieces[0]) pieces.push(head.pieces[1]);
+  pieces.push(head);
+  return send("compute", computeOperands(sumCode(pieces.length), pieces.reverse().map(lend)));
 }
 
 /** The value as it is now, for a command that keeps no reference to it. The guest's containers stay its own. */
@@ -50,6 +70,9 @@ export function lend(value: Value): Operand {
     return isLiteral(value) ? literal(value) : unsupported(value instanceof Closure ? "function" : "other");
   }
   if (value.ticket !== undefined) return value.ticket;
+  if (value.pieces) return (value.ticket = concatenate(value));
+  // What is read once is mostly read again, and merging each time would cost more than the runs save.
+  if (value.runs && !Array.isArray(value.parts)) return give(value);
   if (value.copy?.edits !== clock.edits) {
     value.copy = { ticket: build(value, value.parts ?? [], lend), edits: clock.edits };
   }
@@ -61,13 +84,14 @@ export function lend(value: Value): Operand {
  * from here on the core notices a change through another name.
  */
 export function give(value: Value): Operand {
-  if (!(value instanceof Ref) || value.ticket !== undefined) return lend(value);
-  const parts = value.parts ?? [];
+  if (!(value instanceof Ref) || value.ticket !== undefined || !value.parts) return lend(value);
+  const { parts } = value;
   value.ticket = build(value, parts, give);
   value.checked = clock.writes;
   clock.edits++;
   for (const [key, part] of Object.entries(parts)) adopt(value, key, part);
   if (value.runs) {
+    if (!Array.isArray(parts)) for (const run of value.runs) link(run, value, 0, 0);
     value.uniform = true;
     value.parts = value.runs = undefined;
   }

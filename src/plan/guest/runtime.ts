@@ -1,13 +1,13 @@
 // `$`: all that a lowered plan calls. src/plan/emitter.hpp writes those calls.
 
 import { arrayFrom, each } from "./callbacks";
-import { awaited, call, chain, handled, promise } from "./calls";
+import { awaited, call, chain, generate, handled, promise } from "./calls";
 import { attempt, perform, raise, send, step } from "./commands";
-import { edit, get, literal, members, requireObject, restOfObject, set, spread, unpack } from "./data";
-import { compute, decide, fold, isKnown, known, test } from "./evaluate";
+import { destructure, edit, get, literal, members, requireObject, restOfObject, set, spread, unpack } from "./data";
+import { compute, decide, extend, fold, isKnown, known, test } from "./evaluate";
 import { items, iterate, iterateKeys } from "./loops";
 import { quote } from "./operands";
-import { type Cell, Closure, container, keep, record, Ref, type Task, Thrown, UNSET, type Value } from "./values";
+import { type Cell, Closure, collection, container, keep, record, Ref, type Task, text, Thrown, UNSET, unsetMessage, type Value } from "./values";
 
 /** The top-level variables of earlier attempts, and those of the plan that is running. */
 const inherited = new Map<string, Cell>();
@@ -22,13 +22,13 @@ export function bequeath(): void {
 function read(position: string, cell: Cell): Value {
   if (cell.value !== UNSET) return cell.value;
   attempt.position = position;
-  return raise("ReferenceError", "Cannot access a variable before initialization");
+  return raise("ReferenceError", unsetMessage(cell));
 }
 
 export const runtime = {
-  arrayFrom, awaited, call, chain, compute, container, decide, each, edit, fold, get, handled, isKnown, items,
+  arrayFrom, awaited, call, chain, collection, compute, container, decide, destructure, each, edit, extend, fold, generate, get, handled, isKnown, items,
   iterate, iterateKeys, known, literal, members, promise, read, record, requireObject, restOfObject, set, spread, step,
-  test, unpack, Closure, UNSET,
+  test, text, unpack, Closure, UNSET,
 
   initialize(cell: Cell, value: Value): Value {
     return (cell.value = keep(value));
@@ -39,19 +39,21 @@ export const runtime = {
     return (cell.value = keep(value));
   },
 
-  topLevel(name: string, cell: Cell): Cell {
-    declared.set(name, cell);
+  topLevel(cell: Required<Cell>): Cell {
+    declared.set(cell.name, cell);
     return cell;
   },
 
   inherit(name: string): Cell {
-    return inherited.get(name) ?? { value: UNSET };
+    const cell = inherited.get(name) ?? { value: UNSET, name };
+    attempt.inheritsHelpers ||= cell.value instanceof Closure;
+    return cell;
   },
 
   /** `inputs` or `answers`. */
   attached(position: string, name: string): Cell {
     attempt.position = position;
-    return inherited.get(name) ?? runtime.topLevel(name, { value: keep(new Ref(send(name))) });
+    return inherited.get(name) ?? runtime.topLevel({ value: keep(new Ref(send(name))), name });
   },
 
   /** `tool` is JSON text. */

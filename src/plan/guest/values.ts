@@ -2,8 +2,9 @@
 
 /** A primitive made only of the plan's own literals. */
 export type Literal = undefined | null | boolean | number | string;
-export type Value = Literal | Ref | Closure | Settled;
+export type Value = Literal | Ref | Closure | Settled | Suspended;
 export type Key = string | number;
+export type ContainerType = "Array" | "Object" | "Map" | "Set";
 export type Parts = Value[] | Record<string, Value>;
 
 /** Work that may pause while a batch of commands goes to the core. */
@@ -25,15 +26,23 @@ export interface Link {
 }
 
 /**
- * A ticket, or an array or object that the guest holds itself until a computation may keep it.
+ * A ticket, or a container that the guest holds itself until a computation may keep it.
  * All names for the value share one `Ref`, which takes a new ticket when the value changes. Fields
  * are absent until they are set, as most tickets need none of them.
  */
 export class Ref {
   /** Up to date while there is no ticket, and after that until a computation writes. */
   declare parts?: Parts;
-  /** Parts that stand for their own items, however many. With any, only `push` can use `parts`. */
+  /**
+   * Containers that computations filled in its place, in order. An array has them among its `parts`.
+   * With any, only `push` can use `parts`.
+   */
   declare runs?: Set<Value>;
+  /** Set for a `Map` or a `Set`, which is all `runs`. */
+  declare type?: "Map" | "Set";
+  /** Whether it is known to be a string. One that grows by `+=` stays in two `pieces` until it is used. */
+  declare isText?: boolean;
+  declare pieces?: [Value, Value];
   /** `clock.writes` when `parts` or `length` was last known to be right. */
   declare checked?: number;
   declare length?: number;
@@ -43,8 +52,11 @@ export class Ref {
   declare named?: boolean;
   /** Whether all its parts have one label, so that taking the whole loses nothing. */
   declare uniform?: boolean;
-  /** How many computations may have taken an entry out of it. */
+  /** How many computations may have taken an entry out of it, and how many may have put one in. */
   declare removals?: number;
+  declare additions?: number;
+  /** How often the guest has made it its own. */
+  declare takeovers?: number;
   /** The value that a `get` took it from, and that value's ticket at the time. */
   declare source?: { ref: Ref; ticket: number | undefined };
   /** The attempt that is making a ticket of `parts`. To meet it again there is a cycle. */
@@ -63,6 +75,13 @@ export const UNSET = Symbol();
 /** A variable. It is `UNSET` until its declaration has run. */
 export interface Cell {
   value: Value | typeof UNSET;
+  /** A temporary variable has none. */
+  name?: string;
+}
+
+/** Node's message for a variable that is `UNSET`. */
+export function unsetMessage(cell: Cell): string {
+  return `Cannot access '${cell.name}' before initialization`;
 }
 
 /** An index into a unit's cells, then keys: fixed, held by another cell, or (null) unknown. */
@@ -82,15 +101,18 @@ export interface Unit {
   targets?: readonly Path[];
   /** Whether a change may be to a member with a name, beyond an array's items and length. */
   writesNames?: boolean;
-  /** Whether it may take an entry out of a `Map` or a `Set`. */
+  /** Whether it may take an entry out of a `Map` or a `Set`, and whether it may put one in. */
   removes?: boolean;
+  adds?: boolean;
   /** Whether it has a `throw`, by which an input may get out. */
   throws?: boolean;
   /** Whether it calls `$$optional`. */
   optional?: boolean;
-  /** The uses that only receive a `push` whose result is dropped. They are not among the `targets`. */
-  appends?: readonly number[];
+  /** The uses that are only added to, each with the type that this takes. They are not among the `targets`. */
+  appends?: Readonly<Record<number, ContainerType>>;
   assigns?: readonly number[];
+  /** The uses that only receive a `+=` whose result is dropped. */
+  extends?: readonly number[];
   /** The cells whose value it may put into what it changes. */
   stores?: readonly number[];
   /** The result (-1) or an assigned cell may hold, that many levels down, the object at the path. */
@@ -109,7 +131,7 @@ export class Closure {
     readonly unit: Unit | undefined,
     readonly cells: readonly Cell[],
     readonly body?: (args: Value[]) => Task<Value>,
-    readonly isAsync = false,
+    readonly kind?: "async" | "generator",
   ) {}
 }
 
@@ -126,6 +148,11 @@ export class Thrown extends Error {
 /** A promise. Everything runs in order, so it is settled from the start. */
 export class Settled {
   constructor(readonly outcome: Value | Thrown) {}
+}
+
+/** A generator of the plan's. It yields `[item]` for each item, and nothing where a task would pause. */
+export class Suspended {
+  constructor(readonly steps: Iterator<[Value] | undefined>) {}
 }
 
 export function isLiteral(value: unknown): value is Literal {
@@ -164,6 +191,26 @@ export function record(entries: Iterable<readonly [Key, Value]>): Ref {
   return container(Object.fromEntries(entries));
 }
 
+export function isText(value: Cell["value"]): value is string | Ref {
+  return typeof value === "string" || (value instanceof Ref && value.isText === true);
+}
+
+/** Notes that the value is a string. */
+export function text(value: Value): Value {
+  if (value instanceof Ref) value.isText = true;
+  return value;
+}
+
+/** `head + tail`, both strings. */
+export function concatenation(head: Value, tail: Value): Value {
+  return text(head === "" ? tail : Object.assign(new Ref(), { pieces: [head, tail], uniform: true }));
+}
+
+/** `new Map()` or `new Set()`. */
+export function collection(type: "Map" | "Set"): Ref {
+  return Object.assign(container({}), { type, runs: new Set() });
+}
+
 /** The parts of the value, if the guest knows them. */
 export function view(value: Value): Parts | undefined {
   if (!(value instanceof Ref) || value.runs) return undefined;
@@ -175,9 +222,10 @@ export function owned(value: Value): Parts | undefined {
   return value instanceof Ref && value.ticket === undefined && !value.runs ? value.parts : undefined;
 }
 
-/** The parts of an array that the guest may add to itself. */
-export function growable(value: Cell["value"]): Value[] | undefined {
-  return value instanceof Ref && value.ticket === undefined && Array.isArray(value.parts) ? value.parts : undefined;
+/** The type of a container that the guest may add to itself. */
+export function growable(value: Cell["value"]): ContainerType | undefined {
+  if (!(value instanceof Ref) || value.ticket !== undefined || !value.parts) return undefined;
+  return value.type ?? (Array.isArray(value.parts) ? "Array" : "Object");
 }
 
 /** `value[key]` if the guest knows it, else `UNSET`. */
