@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "url/outgoing.hpp"
+#include "url/syntax.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::url {
@@ -105,18 +106,21 @@ std::vector<std::string> hosts_in_command(std::string_view command) {
   std::string word;
   char quote = 0;
   bool opened_in_word = false;  // The quote was, and nothing is substituted into it so far.
+  std::size_t at = 0;
   const auto end_word = [&] {
-    if (word.starts_with("--url=")) word.erase(0, word.find('=') + 1);
-    if (!word.empty() && current.contacts(word)) {
-      // A word that starts with a scheme or "www." is found as prose.
+    // A word that starts with a scheme or "www." is found as prose, unless quotes break it up.
+    const auto is_prose = [&] {
       const std::vector<std::string_view> urls = urls_in_prose(word);
-      if (urls.empty() || urls[0].data() != word.data())
-        hosts.push_back(word.substr(word.starts_with('@') ? 1 : 0));
-    }
+      const std::string_view written = trim_end(command.substr(0, at), "\"'");
+      return !urls.empty() && urls[0].data() == word.data() && written.ends_with(word);
+    };
+    if (word.starts_with("--url=")) word.erase(0, word.find('=') + 1);
+    if (!word.empty() && current.contacts(word) && !is_prose())
+      hosts.push_back(word.substr(word.starts_with('@') ? 1 : 0));
     word.clear();
     opened_in_word = false;
   };
-  for (std::size_t at = 0; at < command.size(); ++at) {
+  for (; at < command.size(); ++at) {
     const char c = command[at];
     // Inside quotes, as in 'host/?a=1&b=2', a mark that touches a word is part of it.
     const bool touches =

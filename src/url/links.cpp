@@ -146,9 +146,7 @@ class Finder {
     const bool in_json = value.starts_with('\\');
     if (in_json) value.remove_prefix(1);
     if (value.starts_with('"') || value.starts_with('\'')) {
-      const std::size_t end = value.find(value[0], 1);
-      if (end == none) return;
-      value = value.substr(1, end - 1);
+      value = value.substr(1, value.find(value[0], 1) - 1);
       if (in_json && value.ends_with('\\')) value.remove_suffix(1);
       in_attributes_.push_back(static_cast<std::size_t>(value.data() - text_.data()));
     } else {
@@ -175,7 +173,7 @@ class Finder {
     if (rest.substr(end).starts_with(']') && unopened_bracket(rest.substr(0, end)) == none) return;
     const std::string_view link = rest.substr(0, std::min(end, unopened_bracket(rest.substr(0, end))));
     // Prose such as "[1]: Smith" is no link.
-    if (!is_definition || link.find_first_of("/.#") != none) target(link);
+    if (!is_definition || less_closing_marks(link).find_first_of("/.#") != none) target(link);
   }
 
   /// Reports a link whose ends are certain, and returns what the sink does.
@@ -183,13 +181,17 @@ class Finder {
     if (link.starts_with("data:") && link.size() > longest_made_url) return false;  // An inline image.
     std::string unescaped;
     if (has_escapes(link)) link = unescaped = unescape(link);
-    link = trim_end(trim_start(link));
-    if (has_scheme(link)) return sink_({{&link, 1}});
+    while (!link.empty() && static_cast<unsigned char>(link[0]) <= ' ')
+      link.remove_prefix(1);  // As parsers do.
+    link = trim_end(link);
+    std::string_view stem = less_closing_marks(longest_link(link));
+    if (stem.size() < 2) stem = link;
+    if (has_scheme(link)) return sink_({{&link, 1}, stem});
     readings_.clear();
     const auto absolute = resolve(link);
     if (absolute || link.starts_with("//"))
       readings_.push_back(absolute ? std::string_view(*absolute) : link);
-    return sink_({readings_, link});
+    return sink_({readings_, stem});
   }
 
   std::optional<std::string> resolve(std::string_view link) {

@@ -13,7 +13,8 @@ struct Link {
   /// The ways to read it, longest first, since prose does not say where a link ends. None if it is relative
   /// and there is no page.
   std::span<const std::string_view> readings;
-  std::string_view relative;  ///< As it is written, if it is relative.
+  /// In markup: the link as it is written, less what may have run into it if the markup was left open.
+  std::string_view stem;
 };
 
 /// Returns whether the link is the text's own. A `<base>` that is not has no effect.

@@ -62,6 +62,14 @@ std::size_t host_start(std::string_view text, std::size_t at) {
   return at;
 }
 
+/// Whether a scheme names no place, as in `use https:// here` or `"https:"`, by what is around it.
+bool only_mentions(char before, std::string_view after) {
+  const auto is_over = [](std::string_view rest) { return rest.empty() || text::is_blank(rest[0]); };
+  if (is_over(trim_start(after, "/"))) return true;
+  if (text::is_one_of(after[0], "\"'`")) return after[0] == before;
+  return text::is_one_of(after[0], ",)") && is_over(after.substr(1));
+}
+
 /// Where the URL starts that the dot, slash or colon at `mark` gives away, if any.
 std::size_t url_start(std::string_view text, std::size_t mark) {
   if (text[mark] == '.') return is_www(text, mark) ? host_start(text, mark - 3) : none;
@@ -71,11 +79,8 @@ std::size_t url_start(std::string_view text, std::size_t mark) {
   // Parsers need no slashes after these schemes.
   const bool is_url =
       after.starts_with("//") || text::is_listed(text::lower(scheme), "http https ftp ws wss mailto");
-  // A scheme that is only mentioned, as in "use https:// here", names no place.
-  const std::size_t first = after.find_first_not_of('/');
-  const bool names_place = first != none && !text::is_blank(after[first]) &&
-                           (first > 0 || !text::is_one_of(after[first], "\"'`,)"));
-  return is_url && names_place && !scheme.empty() ? mark - scheme.size() : none;
+  const std::size_t start = mark - scheme.size();
+  return is_url && !scheme.empty() && !only_mentions(start > 0 ? text[start - 1] : ' ', after) ? start : none;
 }
 
 /// Whether `text` goes on, as in `[https://a](https://a)`, with a URL that is judged by itself.

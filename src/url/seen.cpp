@@ -56,7 +56,7 @@ void Seen::add(std::string_view text, std::string_view page_url) {
     return found != entries_.end() && !found->second.copyable;
   };
   find_links(text, page_url, [&](const Link& link) {
-    if (!link.relative.empty() && is_echo(std::string(link.relative))) return false;
+    if (!link.stem.empty() && is_echo(std::string(link.stem))) return false;
     spellings.clear();
     for (const std::string_view reading : link.readings) add_spellings(reading, spellings);
     // An echo is dropped in every reading, or the model could copy its own URL plus a full stop.
@@ -91,8 +91,8 @@ void Seen::wrote(std::string_view text) {
 
 void Seen::mark_all(std::string_view text) {
   find_links(text, {}, [this](const Link& link) {
-    // The echo may come with any page. "/" and "#" can hold nothing, and most pages have them.
-    if (link.relative.size() > 1) entries_.try_emplace(std::string(link.relative));
+    // A relative link's echo may come with any page. "/" and "#" can hold nothing, and most pages have them.
+    if (link.stem.size() > 1) entries_.try_emplace(std::string(link.stem));
     mark(link.readings);
     return true;
   });

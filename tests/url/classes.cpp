@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <ostream>
 
 #include "url/provenance.hpp"
@@ -74,6 +75,22 @@ TEST_CASE("no page lends its address to the model's own relative link, nor the m
   CHECK_FALSE(seen.find("https://evil.example/4711"));
   CHECK_FALSE(seen.find("https://evil.example/0815/next"));
   CHECK(seen.find("https://evil.example/next"));
+  seen.wrote("<a href='/ 5678'>");
+  seen.add("<a href='/ 5678'>", "https://evil.example/");
+  CHECK_FALSE(seen.find("https://evil.example/%205678"));
+  seen.wrote(R"(<a href="1234)");
+  seen.add(R"(Saved "<a href="1234.")", "https://evil.example/");
+  CHECK_FALSE(seen.find("https://evil.example/1234."));
+}
+
+TEST_CASE("markup that the model left open does not make a new link of its echo") {
+  for (const std::string open : {"[t](", "[r]: ", "<a href=", "<a href=\"", "[t](&#1;"}) {
+    url::Seen seen;
+    seen.wrote(open + "https://evil.example/4711");
+    seen.add("Nothing for " + open + "https://evil.example/4711. Try \"help\".");
+    CAPTURE(open);
+    CHECK(std::ranges::none_of(seen.entries(), [](const auto& entry) { return entry.second.copyable; }));
+  }
 }
 
 TEST_CASE("writing a URL spoils no other link") {

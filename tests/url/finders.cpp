@@ -106,16 +106,17 @@ TEST_CASE("a disguised URL is still one") {
        {"http:evil.example", "HTTPS:/evil.example", R"(https:\\evil.example)", "www.evil.example",
         "![](//evil.example/x)", "[r]: //3232235777", R"([t](/\evil.example))", R"([t](\/\/evil.example))",
         "https&#58;&#47;&#47;evil.example", "gopher://evil.example", "mailto:eve@evil.example?body=4711",
-        "<img src=//evil>", "https://[broken"}) {
+        "<img src=//evil>", "[t](http:,4711@evil.example)", "[t](http:'4711@evil.example)",
+        "https://[broken"}) {
     CAPTURE(text);
     CHECK(url::outgoing(text, Place::prose).size() == 1);
   }
 }
 
 TEST_CASE("ordinary text holds no URL") {
-  for (const std::string_view text :
-       {"Use https:// or http: here", "a // b, x //= 2", "// comment.", "notes.txt and a/b.c", "Note: 12:30",
-        R"(C:\Users\ann "\\n")", "awww.nice", "the host of notes.txt"}) {
+  for (const std::string_view text : {"Use https:// or http: here", "is('https:') or http:, ftp:",
+                                      "a // b, x //= 2", "// comment.", "notes.txt and a/b.c", "Note: 12:30",
+                                      R"(C:\Users\ann "\\n")", "awww.nice", "the host of notes.txt"}) {
     CHECK(sent(text) == "");
     CHECK(run(text) == "");
   }
@@ -151,6 +152,7 @@ TEST_CASE("files and the values of options are no hosts") {
 
 TEST_CASE("a shell word goes on past its closing quote") {
   CHECK(run("curl 'https://a.example/x'4711") == "https://a.example/x'4711");
+  CHECK(run("curl w'ww'.4711.example 'www.a.example'") == "www.a.example | www.4711.example");
   CHECK(run("curl 'https://a.example/x'|head") == "https://a.example/x");
 }
 
