@@ -11,6 +11,8 @@
 namespace coatcheck::cli {
 namespace {
 
+bool is_empty(std::string_view words) { return std::ranges::all_of(words, text::is_blank); }
+
 /// Opens the conversation, and plays one turn of it to the user.
 int play_turn(const Arguments& arguments, Options options, const std::function<Result(Conversation&)>& turn) {
   std::unique_ptr<Frontend> frontend;
@@ -32,7 +34,7 @@ int play_turn(const Arguments& arguments, Options options, const std::function<R
 }  // namespace
 
 int run_command(const Arguments& arguments) {
-  if (std::ranges::all_of(arguments.sentence, text::is_blank) && arguments.plan.empty()) {
+  if (is_empty(arguments.sentence) && arguments.plan.empty()) {
     throw Error("the sentence is empty: say what you want done, in quotes");
   }
   const Planner planner = arguments.plan.empty() ? Planner::required : Planner::optional;
@@ -41,6 +43,7 @@ int run_command(const Arguments& arguments) {
             .inputs = read_inputs(arguments, config.limits),
             .unattended = arguments.unattended};
   if (!arguments.plan.empty()) turn.plan = read_user_file(arguments.plan, config.limits);
+  if (turn.plan && is_empty(*turn.plan)) throw Error("the plan " + arguments.plan.string() + " is empty");
 
   return play_turn(arguments, open_options(arguments, config, planner), [&](Conversation& conversation) {
     if (conversation.resumable()) {

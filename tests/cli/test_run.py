@@ -20,6 +20,7 @@ from cli.desk import GREET, PUBLISH
         (["demo", "dirty"], "dirty"),
         (["run", "--config", "absent.toml", "Hi"], "absent.toml"),
         (["run", "--plan", "absent.js", "Hi"], "absent.js"),
+        (["run", "--plan", "/dev/null", "Hi"], "/dev/null is empty"),
         (["run", "--input", "coatcheck.toml", "Hi"], "NAME=FILE"),
         (["run", "--label", "a=coatcheck.toml", "Hi"], "no --input"),
         (["run", "--input", "a=/dev/zero", "Hi"], "limit"),
