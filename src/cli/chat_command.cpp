@@ -1,4 +1,5 @@
 #include <boost/algorithm/string/trim.hpp>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -24,11 +25,9 @@ class Chat {
   Chat(Options options, std::map<std::string, Input> inputs)
       : inputs_(std::move(inputs)),
         // Lines from a pipe are all there at once, and are the sentences of later turns.
-        frontend_(Stream::out,
-                  Console::is_terminal() ? TerminalFrontend::Notes::on : TerminalFrontend::Notes::off),
-        conversation_(attached(std::move(options))) {
-    if (Console::is_terminal()) editor_.emplace();
-  }
+        editor_(Console::is_terminal() ? std::make_unique<LineEditor>() : nullptr),
+        frontend_(Stream::out, editor_.get()),
+        conversation_(attached(std::move(options))) {}
 
   void talk() {
     say(help);
@@ -50,7 +49,7 @@ class Chat {
     using Kind = Console::Event::Kind;
     print(Stream::out, "\n");
     console_.drop_signals();
-    const Console::Event event = editor_ ? editor_->read() : console_.read();
+    const Console::Event event = editor_ ? editor_->read("> ") : console_.read();
     if (event.kind == Kind::line_too_long) complain("a line longer than 1 MiB was ignored");
     if (event.kind == Kind::end_of_input || (event.kind == Kind::interrupt && !editor_)) {
       print(Stream::out, "\n");
@@ -82,10 +81,10 @@ class Chat {
   }
 
   std::map<std::string, Input> inputs_;
+  std::unique_ptr<LineEditor> editor_;
   TerminalFrontend frontend_;
   Conversation conversation_;
   Console console_;
-  std::optional<LineEditor> editor_;
 };
 
 }  // namespace

@@ -52,8 +52,7 @@ Console::Event Console::read() {
   while (true) {
     if (auto signal = take_signal()) return std::move(*signal);
     if (auto line = take_line()) return std::move(*line);
-    std::array<pollfd, 2> sources{{{signals_in_.get(), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
-    if (::poll(sources.data(), sources.size(), -1) <= 0 || sources[0].revents != 0) continue;
+    if (auto signal = wait_for_input()) return std::move(*signal);
     if (fill_buffer()) continue;
     if (buffer_.empty()) return {Kind::end_of_input};
     buffer_ += '\n';
@@ -65,6 +64,14 @@ Console::Event Console::wait() {
     if (auto signal = take_signal()) return std::move(*signal);
     pollfd source{signals_in_.get(), POLLIN, 0};
     ::poll(&source, 1, -1);
+  }
+}
+
+std::optional<Console::Event> Console::wait_for_input() {
+  while (true) {
+    if (auto signal = take_signal()) return signal;
+    std::array<pollfd, 2> sources{{{signals_in_.get(), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
+    if (::poll(sources.data(), sources.size(), -1) > 0 && sources[0].revents == 0) return std::nullopt;
   }
 }
 

@@ -29,7 +29,9 @@ class Console {
   [[nodiscard]] Event read();
   /// Waits for an interrupt or a wake, and leaves standard input alone.
   [[nodiscard]] Event wait();
-  /// Makes `read` or `wait` return, now or when it is next called. Safe from any thread.
+  /// The same, but returns nothing as soon as standard input can be read.
+  [[nodiscard]] std::optional<Event> wait_for_input();
+  /// Makes the three above return, now or when it is next called. Safe from any thread.
   void wake();
 
   /// Drops all that was typed at a terminal so far, whole lines and parts of one.

@@ -42,7 +42,7 @@ int demo_command(const Arguments& arguments) {
   Options options = models_for(arguments, story);
   options.addresses = {demo::user};
   options.tools = demo::office(story, [&](const Json& mail) { mails.push_back(mail); });
-  TerminalFrontend frontend(Stream::out, TerminalFrontend::Notes::off);
+  TerminalFrontend frontend(Stream::out);
   frontend.attach(options);
   Conversation conversation(std::move(options));
   Console console;

@@ -64,8 +64,11 @@ void Frontend::listen(Conversation& conversation) {
       end_prompt();
       conversation.answer(*card, Answer::no);
     }
-    const bool reads = !input_ended_ && (card || listens_throughout());
-    react(reads ? console_->read() : console_->wait(), conversation);
+    if (card || input_ended_) {
+      react(input_ended_ ? console_->wait() : console_->read(), conversation);
+    } else {
+      listen_between_cards(*console_, conversation);
+    }
   }
 }
 

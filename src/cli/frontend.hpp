@@ -32,6 +32,7 @@ class Frontend {
  protected:
   /// The id of the card that was shown last, if it is still open.
   [[nodiscard]] std::optional<std::string> card_on_show() const;
+  void react(const Console::Event& event, Conversation& conversation);
 
  private:
   /// Called on the turn's thread; the rest on the thread that calls `play`.
@@ -39,8 +40,8 @@ class Frontend {
   virtual void show_card(const Card& card, Console& console) = 0;
   virtual void show_result(const Result& result) = 0;
   virtual void show_problem(std::string_view text) = 0;
-  /// Whether standard input is read while no card is open.
-  [[nodiscard]] virtual bool listens_throughout() const = 0;
+  /// Reacts to one event of the console while no card is open.
+  virtual void listen_between_cards(Console& console, Conversation& conversation) = 0;
   virtual void take_line(const std::string& line, Conversation& conversation) = 0;
   /// The card on show is about to be closed by something other than a line.
   virtual void end_prompt() {}
@@ -52,7 +53,6 @@ class Frontend {
 
   void listen(Conversation& conversation);
   void show_new_card();
-  void react(const Console::Event& event, Conversation& conversation);
 
   Console* console_ = nullptr;
   std::atomic<bool> started_ = false;

@@ -11,7 +11,9 @@ class JsonFrontend final : public Frontend {
   void show_card(const Card& card, Console& console) override;
   void show_result(const Result& result) override;
   void show_problem(std::string_view text) override;
-  [[nodiscard]] bool listens_throughout() const override { return true; }
+  void listen_between_cards(Console& console, Conversation& conversation) override {
+    react(console.read(), conversation);
+  }
   void take_line(const std::string& line, Conversation& conversation) override;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "cli/console.hpp"
 
@@ -9,13 +10,15 @@ struct history;
 
 namespace coatcheck::cli {
 
-/// The prompt of a chat at a terminal, with editing keys and a history that is never saved.
+/// Reads a chat's sentences and notes at a terminal, with editing keys and a history that is never saved.
 class LineEditor {
  public:
   LineEditor();
 
   /// Returns a line, the end of input, or an interrupt if a `Console` is handling Ctrl-C.
-  [[nodiscard]] Console::Event read();
+  [[nodiscard]] Console::Event read(const char* prompt);
+  /// Returns the console's next interrupt or wake, or nothing once a key is pressed, which `read` gets.
+  [[nodiscard]] std::optional<Console::Event> wait_for_key(Console& console);
 
  private:
   std::unique_ptr<struct history, void (*)(struct history*)> history_;

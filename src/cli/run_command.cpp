@@ -19,7 +19,7 @@ int play_turn(const Arguments& arguments, Options options, const std::function<R
   if (arguments.json) {
     frontend = std::make_unique<JsonFrontend>();
   } else {
-    frontend = std::make_unique<TerminalFrontend>(Stream::err, TerminalFrontend::Notes::off);
+    frontend = std::make_unique<TerminalFrontend>(Stream::err);
   }
   frontend->attach(options);
   Conversation conversation(std::move(options));

@@ -72,10 +72,11 @@ bool is_chat_command(std::string_view line) {
 }
 
 void TerminalFrontend::show_event(const JsonObject& event) {
+  const std::lock_guard lock(typing_);
   const Json& name = event.at("event");
   if (name == "start" && columns_of(progress_)) {
-    say(notes_ == Notes::on ? "Working. Type a note, or press Ctrl-C to stop.\n"
-                            : "Working. Press Ctrl-C to stop.\n");
+    say(notes_ != nullptr ? "Working. Type a note, or press Ctrl-C to stop.\n"
+                          : "Working. Press Ctrl-C to stop.\n");
   }
   if (name == "plan") {
     end_paragraph();
@@ -95,7 +96,7 @@ void TerminalFrontend::show_card(const Card& card, Console& console) {
   say("┌─ " + text::escape_line(card.tool) + " needs your approval\n", "│ ");
   say(rows + "└─\n");
   console.drop_type_ahead();
-  say(notes_ == Notes::on ? "Allow this call? [y/N, or say what to do instead] " : "Allow this call? [y/N] ");
+  say(notes_ != nullptr ? "Allow this call? [y/N, or say what to do instead] " : "Allow this call? [y/N] ");
 }
 
 void TerminalFrontend::show_result(const Result& result) {
@@ -118,6 +119,14 @@ void TerminalFrontend::end_paragraph() {
   if (in_paragraph_.exchange(false)) print(progress_, "\n");
 }
 
+void TerminalFrontend::listen_between_cards(Console& console, Conversation& conversation) {
+  if (const auto signal = notes_ != nullptr ? notes_->wait_for_key(console) : console.wait()) {
+    return react(*signal, conversation);
+  }
+  const std::lock_guard lock(typing_);
+  react(notes_->read("note> "), conversation);
+}
+
 void TerminalFrontend::take_line(const std::string& line, Conversation& conversation) {
   const std::string words = boost::algorithm::trim_copy(line);
   const std::optional<std::string> card = card_on_show();
@@ -126,7 +135,7 @@ void TerminalFrontend::take_line(const std::string& line, Conversation& conversa
   const std::string reply = text::lower(words);
   const bool yes = reply == "y" || reply == "yes";
   const bool no = reply.empty() || reply == "n" || reply == "no";
-  if (!yes && !no && notes_ == Notes::on) return take_note(words, conversation);
+  if (!yes && !no && notes_ != nullptr) return take_note(words, conversation);
   if (!Console::is_terminal()) print(progress_, yes ? "yes\n" : "no\n");  // Nothing echoed the line.
   conversation.answer(*card, yes ? Answer::yes : Answer::no);
 }

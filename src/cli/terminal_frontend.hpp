@@ -1,9 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
+#include <mutex>
 
 #include "cli/frontend.hpp"
+#include "cli/line_editor.hpp"
 #include "cli/output.hpp"
 
 namespace coatcheck::cli {
@@ -14,17 +15,17 @@ namespace coatcheck::cli {
 /// Plain text, for a person. The answer goes to standard output, and all else to `progress`.
 class TerminalFrontend final : public Frontend {
  public:
-  /// Whether a line that is not a yes or a no is a note. If not, it is a no.
-  enum class Notes : std::uint8_t { off, on };
-
-  TerminalFrontend(Stream progress, Notes notes) : progress_(progress), notes_(notes) {}
+  /// `notes` reads the user's notes, and must outlive this. Without it there are none, and at a card
+  /// anything but a yes is a no.
+  explicit TerminalFrontend(Stream progress, LineEditor* notes = nullptr)
+      : progress_(progress), notes_(notes) {}
 
  private:
   void show_event(const JsonObject& event) override;
   void show_card(const Card& card, Console& console) override;
   void show_result(const Result& result) override;
   void show_problem(std::string_view text) override;
-  [[nodiscard]] bool listens_throughout() const override { return notes_ == Notes::on; }
+  void listen_between_cards(Console& console, Conversation& conversation) override;
   void take_line(const std::string& line, Conversation& conversation) override;
   void end_prompt() override;
 
@@ -35,7 +36,8 @@ class TerminalFrontend final : public Frontend {
   void end_paragraph();
 
   Stream progress_;
-  Notes notes_;
+  LineEditor* notes_;
+  std::mutex typing_;  ///< Held while a note is typed, so that the turn waits at its next event.
   std::atomic<bool> in_paragraph_ = false;
 };
 

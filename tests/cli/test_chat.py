@@ -103,16 +103,11 @@ def test_a_new_chat_offers_to_resume_a_killed_one(desk, chat):
     assert desk.tools_called() == ["sendEmail"]
 
 
-@pytest.mark.parametrize("command", ["run", "chat"])
 @pytest.mark.parametrize("ahead", ["y\r", "y", "y\ry\ry"])
-def test_type_ahead_never_answers_a_card(desk, command, ahead):
+def test_type_ahead_never_answers_a_card(desk, ahead):
     desk.plans(PUBLISH)
     desk.model.awake.clear()
-    terminal = desk.terminal("run", "Publish") if command == "run" else desk.terminal("chat")
-    if command == "chat":
-        terminal.at_prompt()
-        terminal.type("Publish\r")
-        terminal.expect("Publish")
+    terminal = desk.terminal("run", "Publish")
     eventually(desk.model.asked.is_set)
     terminal.type(ahead + "  ")
     terminal.expect("  ")
@@ -120,6 +115,25 @@ def test_type_ahead_never_answers_a_card(desk, command, ahead):
     terminal.expect(CARD)
     terminal.type("\r")
     terminal.expect("USER_SAID_NO")
+    assert desk.calls() == []
+
+
+@pytest.mark.parametrize(("ending", "status"), [("y\r", "USER_SAID_NO"), (CTRL_C, "STOPPED")])
+def test_the_plan_waits_for_a_note_that_is_being_typed(desk, chat, ending, status):
+    desk.plans(GREET + PUBLISH, PUBLISH)
+    desk.model.awake.clear()
+    chat.type("Greet Bob and publish\r")
+    eventually(desk.model.asked.is_set)
+    chat.type("Do not greet him toda")
+    chat.expect("note> Do not greet him toda")
+    desk.model.awake.set()
+    eventually(lambda: "sendEmail" in desk.state.read_text())
+    chat.type(ending)
+    if ending != CTRL_C:
+        chat.expect(CARD)
+        chat.type("\r")
+        assert "Do not greet him today" in desk.model.planner_prompts[-1]
+    assert status in chat.at_prompt()
     assert desk.calls() == []
 
 
