@@ -10,6 +10,9 @@ namespace {
 
 using Form = UnitWriter::Form;
 
+/// QuickJS takes quadratic time to compile a function, so statements with more code than this get their own.
+constexpr std::size_t kLongestStretch = 8000;
+
 /// The expression that a statement evaluates once, before all else.
 Node* head_of(const Node& statement) {
   switch (statement.kind) {
@@ -114,7 +117,13 @@ std::string label_of(const Node& node) {
 std::string Emitter::statements(std::span<Node* const> list, const Node* tail) {
   const std::size_t point = merge_point(list, tail);
   std::string code;
-  for (std::size_t i = 0; i < point; ++i) code += statement(*list[i], i + 1 == list.size() ? tail : nullptr);
+  std::size_t stretch = 0;
+  for (std::size_t i = 0; i < point; ++i) {
+    code += statement(*list[i], i + 1 == list.size() ? tail : nullptr);
+    if (!list[i]->exits && code.size() - stretch < kLongestStretch) continue;
+    if (!list[i]->exits) code.insert(stretch, "yield*function*(){").append("}();\n");
+    stretch = code.size();
+  }
   return point == list.size() ? code : code + merged(list.subspan(point), list[point]->exit);
 }
 

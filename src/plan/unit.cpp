@@ -148,7 +148,7 @@ std::string UnitWriter::finish() const {
   if (!appends_.empty()) unit += concat(",appends:{", joined(appends_), "}");
   if (!targets_.empty()) unit += concat(",targets:", list_of(targets_));
   if (!assigns_.empty()) unit += concat(",assigns:", list_of(assigns_));
-  if (!extends_.empty()) unit += concat(",extends:", list_of(extends_));
+  if (!extends_.empty()) unit += concat(",extends:{", joined(extends_), "}");
   if (!stores_.empty()) unit += concat(",stores:", list_of(stores_));
   if (!aliases_.empty()) unit += concat(",aliases:", list_of(aliases_));
   if (is_plain()) unit += ",plain:true";
@@ -221,7 +221,7 @@ void UnitWriter::note_effects(const Node& node) {
 void UnitWriter::variable(const Node& identifier) {
   const Node& parent = *identifier.parent;
   if (parent.op == "+=" && identifier.field == Field::left && is_dropped(parent)) {
-    extends_.push_back(std::to_string(uses_.size()));
+    extends_.push_back(std::to_string(uses_.size()) + ":true");
   }
   if (identifier.shorthand) text(identifier.text).text(":");
   value(*identifier.binding);

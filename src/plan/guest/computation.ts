@@ -120,7 +120,7 @@ export class Computation {
     if (attempt.inheritsHelpers) this.extended.clear();
     if (this.extended.size === 0) return;
     for (const { unit, cells } of this.all) {
-      for (const [root, ...keys] of unit.uses.filter((_, index) => !unit.extends?.includes(index))) {
+      for (const [root, ...keys] of unit.uses.filter((_, index) => !unit.extends?.[index])) {
         this.extended.delete(cells[root]);
         for (const key of keys) if (typeof key === "object" && key) this.extended.delete(cells[key[0]]);
       }

@@ -112,7 +112,7 @@ export interface Unit {
   appends?: Readonly<Record<number, ContainerType>>;
   assigns?: readonly number[];
   /** The uses that only receive a `+=` whose result is dropped. */
-  extends?: readonly number[];
+  extends?: Readonly<Record<number, true>>;
   /** The cells whose value it may put into what it changes. */
   stores?: readonly number[];
   /** The result (-1) or an assigned cell may hold, that many levels down, the object at the path. */
