@@ -8,10 +8,7 @@ fi
 PATH=$deps/wasm/bin:$PATH compile build-wasm core_wasm lower_wasm
 
 use_node
-(
-  cd bindings/js
-  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund >&2
-  node tools/build.ts "$root/build-wasm/bin" "$deps"
-  mkdir -p "$root/dist"
-  echo "dist/$(npm pack --silent --pack-destination "$root/dist")"
-)
+npm_install bindings/js
+node bindings/js/tools/build.ts build-wasm/bin "$deps"
+mkdir -p dist
+echo "dist/$(npm pack ./bindings/js --silent --pack-destination dist)"

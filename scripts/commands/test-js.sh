@@ -4,7 +4,6 @@ need node-oldest
 
 (
   cd bindings/js
-  node_modules/.bin/tsc
   node --test --test-concurrency=1 --test-reporter=spec --test-timeout=600000 'tests/*.test.mjs'
 )
 

@@ -41,9 +41,10 @@ Setup read_setup(const JsonObject& head) {
   return setup;
 }
 
-std::map<std::string, Input> read_inputs(const JsonObject& head) {
+std::map<std::string, Input> read_inputs(std::string_view body) {
+  const Json given = parse_json(body);
   std::map<std::string, Input> inputs;
-  for (const auto& [name, input] : head.at("inputs").as_object()) {
+  for (const auto& [name, input] : given.as_object()) {
     const JsonObject* fields = input.if_object();
     if (fields == nullptr || !fields->contains("value")) {
       throw Error("the input " + std::string(name) + " must be { value, label? }");
@@ -53,8 +54,9 @@ std::map<std::string, Input> read_inputs(const JsonObject& head) {
   return inputs;
 }
 
-Turn read_turn(const JsonObject& head) {
-  Turn turn{text_at(head, "sentence"), read_inputs(head), flag_at(head, "unattended")};
+Turn read_turn(const Call& call) {
+  const JsonObject& head = call.head;
+  Turn turn{text_at(head, "sentence"), read_inputs(call.body), flag_at(head, "unattended")};
   if (head.contains("plan")) turn.plan = text_at(head, "plan");
   return turn;
 }
@@ -109,9 +111,9 @@ bool advance(Core& core, const Call& call) {
   if (call.method == "answer") return core.answer(text_at(head, "card"), flag_at(head, "approve"));
   if (call.method == "note") return core.note(text_at(head, "note"));
   if (call.method == "begin") {
-    core.begin(read_turn(head), head.at("now").as_int64());
+    core.begin(read_turn(call), head.at("now").as_int64());
   } else if (call.method == "resume") {
-    core.resume(read_inputs(head));
+    core.resume(read_inputs(call.body));
   } else if (call.method == "stop") {
     core.stop();
   } else {

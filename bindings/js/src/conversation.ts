@@ -1,5 +1,6 @@
 import { Handle, loadedCore } from "./core.ts";
-import { CoatcheckError, refuseUnknown } from "./errors.ts";
+import { checkOptions, CoatcheckError, type Kinds } from "./errors.ts";
+import { toJson } from "./json.ts";
 import { askContract, askModel, callTool, failure, jsonReply, type Reply } from "./requests.ts";
 import { Sandbox, warmUp } from "./sandbox.ts";
 import { newSecret } from "./secret.ts";
@@ -57,6 +58,23 @@ export interface RunOptions extends ResumeOptions {
   plan?: string;
 }
 
+const OPTIONS: Kinds<ConversationOptions> = {
+  tools: "object",
+  planner: "function",
+  reader: "function",
+  onCard: "function",
+  onEvent: "function",
+  onAudit: "function",
+  addresses: "array",
+  instructions: "string",
+  readerInstructions: "string",
+  timeZone: "string",
+  limits: "object",
+  store: "object",
+};
+const RESUME_OPTIONS: Kinds<ResumeOptions> = { inputs: "object", signal: "AbortSignal" };
+const RUN_OPTIONS: Kinds<RunOptions> = { ...RESUME_OPTIONS, unattended: "boolean", plan: "string" };
+
 let machineZone: string | undefined;
 
 function checkedZone(timeZone: string | undefined): string {
@@ -82,13 +100,9 @@ export class Conversation {
 
   /** Rejects for a bad option or contract, and for a state that is in use, cut short, edited or newer. */
   static async create(options: ConversationOptions = {}): Promise<Conversation> {
-    const { tools = {}, planner, reader, onCard, onEvent, onAudit, store, ...settings } = options;
-    const { addresses, instructions, readerInstructions, timeZone, limits = {}, ...unknown } = settings;
-    refuseUnknown(unknown, "a conversation");
-    for (const [name, callback] of Object.entries({ planner, reader, onCard, onEvent, onAudit })) {
-      if (callback && typeof callback !== "function") throw new CoatcheckError(`${name} must be a function`);
-    }
-    if (Array.isArray(tools)) throw new CoatcheckError("tools must be an object, with each tool under its name");
+    checkOptions("Conversation.create", options, OPTIONS);
+    const { tools = {}, onCard, onEvent, onAudit, store, limits = {} } = options;
+    const { addresses, instructions, readerInstructions, timeZone } = options;
 
     warmUp();
     const core = await loadedCore();
@@ -117,6 +131,7 @@ export class Conversation {
   }
 
   private constructor(handle: Handle, options: ConversationOptions, timeZone: string, store?: OpenStore) {
+    if (!(handle instanceof Handle)) throw new CoatcheckError("use `await Conversation.create(options)`, not `new`");
     const limits = handle.call("limits").head as Required<Limits>;
     this.#handle = handle;
     this.#options = { ...options };
@@ -131,9 +146,10 @@ export class Conversation {
    * an ordinary result. If `onCard`, `onEvent` or `onAudit` throws, the turn stops and this rejects.
    */
   async run(sentence: string, options: RunOptions = {}): Promise<Result> {
-    const { inputs = {}, unattended, plan, signal, ...unknown } = options;
-    refuseUnknown(unknown, "run");
-    return this.#drive("begin", { sentence, inputs, unattended, plan, now: Date.now() }, signal);
+    if (typeof sentence !== "string") throw new CoatcheckError("run takes the user's sentence, as a string");
+    checkOptions("run", options, RUN_OPTIONS);
+    const turn = { sentence, now: Date.now(), ...options };
+    return this.#drive("begin", turn);
   }
 
   /** Whether the last turn was stopped, killed, or cut short by a model or a failed save. */
@@ -143,9 +159,8 @@ export class Conversation {
 
   /** Goes on with that turn, and repeats no effect unasked. */
   async resume(options: ResumeOptions = {}): Promise<Result> {
-    const { inputs = {}, signal, ...unknown } = options;
-    refuseUnknown(unknown, "resume");
-    return this.#drive("resume", { inputs }, signal);
+    checkOptions("resume", options, RESUME_OPTIONS);
+    return this.#drive("resume", options);
   }
 
   /** Steers the running turn from its next command, and withdraws an open card. False if it is too late. */
@@ -173,10 +188,14 @@ export class Conversation {
     await store?.close?.();
   }
 
-  #drive(method: "begin" | "resume", fields: object, signal?: AbortSignal): Promise<Result> {
+  #drive(method: "begin" | "resume", { inputs = {}, signal, ...rest }: ResumeOptions): Promise<Result> {
     if (this.#running) throw new CoatcheckError("a turn is already running: wait for it, or send a note");
+    for (const [name, input] of Object.entries(inputs)) {
+      checkOptions(`the input ${name}`, input, { value: "any", label: "object or null" });
+    }
     const { onCard, onEvent, onAudit } = this.#options;
-    const turn = new Turn(this.#handle, { serve: this.#serve, onCard, onEvent, onAudit }, method, fields);
+    const turn = new Turn(this.#handle, { serve: this.#serve, onCard, onEvent, onAudit });
+    turn.send(method, rest, toJson(inputs));
     const stop = turn.stop.bind(turn);
     if (signal?.aborted) stop();
     signal?.addEventListener("abort", stop);

@@ -4,11 +4,27 @@ export class CoatcheckError extends Error {
 }
 
 export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
+  return String((thrown as { message?: unknown } | null | undefined)?.message ?? thrown);
 }
 
-/** A misspelt option would silently switch off what it asks for, such as `unattended`. */
-export function refuseUnknown(rest: object, owner: string): void {
-  const [name] = Object.keys(rest);
-  if (name !== undefined) throw new CoatcheckError(`${owner} has no option "${name}"`);
+function kindOf(value: unknown): string {
+  if (value instanceof AbortSignal) return "AbortSignal";
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+}
+
+/** For each option, the kinds that it takes, as in "string or array". */
+export type Kinds<Options> = Record<keyof Options, string>;
+
+/** Refuses a wrong kind, and an unknown name: a misspelt `unattended` or `baseUrl` must not mean the default. */
+export function checkOptions<Options extends object>(owner: string, options: Options, kinds: Kinds<Options>): void {
+  if (kindOf(options) !== "object") throw new CoatcheckError(`${owner} takes an object, and got ${kindOf(options)}`);
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(kinds, name)) {
+      throw new CoatcheckError(`${owner} has no option "${name}"; it has ${Object.keys(kinds).join(", ")}`);
+    }
+    const wanted = kinds[name as keyof Options];
+    if (value !== undefined && wanted !== "any" && !wanted.includes(kindOf(value))) {
+      throw new CoatcheckError(`"${name}" of ${owner} must be of type ${wanted}, and is ${kindOf(value)}`);
+    }
+  }
 }

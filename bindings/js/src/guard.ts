@@ -1,5 +1,5 @@
 import { Handle, loadedCore } from "./core.ts";
-import { CoatcheckError, refuseUnknown } from "./errors.ts";
+import { checkOptions, CoatcheckError, type Kinds } from "./errors.ts";
 import { computedKeys, type Contract } from "./tool.ts";
 import type { AuditLine, Json, JsonObject } from "./types.ts";
 
@@ -45,6 +45,24 @@ export interface JudgedCall {
   message?: string;
 }
 
+const OPTIONS: Kinds<GuardOptions> = {
+  contracts: "object",
+  addresses: "array",
+  mode: "string",
+  approvals: "boolean",
+  state: "object or null",
+  onAudit: "function",
+};
+const REQUEST: Kinds<GuardRequest> = {
+  messages: "array",
+  newMessages: "array",
+  system: "string or array",
+  userWords: "string",
+  unattended: "boolean",
+  untrusted: "boolean",
+  subagent: "boolean",
+};
+
 interface GuardReply {
   calls: JudgedCall[];
   text?: string;
@@ -58,22 +76,23 @@ export class Guard {
   readonly #onAudit: GuardOptions["onAudit"];
 
   static async create(options: GuardOptions = {}): Promise<Guard> {
+    checkOptions("Guard.create", options, OPTIONS);
     const { state, onAudit, ...settings } = options;
     for (const [name, contract] of Object.entries(settings.contracts ?? {})) computedKeys(name, contract);
     return new Guard(new Handle(await loadedCore(), "guard", { options: settings, state }), onAudit);
   }
 
   private constructor(handle: Handle, onAudit: GuardOptions["onAudit"]) {
+    if (!(handle instanceof Handle)) throw new CoatcheckError("use `await Guard.create(options)`, not `new`");
     this.#handle = handle;
     this.#onAudit = onAudit;
   }
 
   /** Judges each call that awaits its result. Throws for a malformed request: then run none of them. */
   judge(request: GuardRequest): JudgedCall[] {
-    const { messages, newMessages, system, userWords, unattended, untrusted, subagent, ...unknown } = request;
-    refuseUnknown(unknown, "judge");
-    const fields = { messages, new_messages: newMessages, system, user_words: userWords };
-    return this.#ask({ ...fields, unattended, untrusted, subagent }).calls;
+    checkOptions("judge", request, REQUEST);
+    const { newMessages, userWords, ...rest } = request;
+    return this.#ask({ ...rest, new_messages: newMessages, user_words: userWords }).calls;
   }
 
   /** The model's answer in a form that is safe to show: no image loads, and composed URLs are inert. */

@@ -1,6 +1,7 @@
 // What the core asks of its host (native/conversation.cpp), and how the app's functions serve it.
 
 import { messageOf } from "./errors.ts";
+import { toJson } from "./json.ts";
 import { parseArguments, type Tool } from "./tool.ts";
 import type { CallOptions, Card, Json, JsonObject, Model, Prompt, Result } from "./types.ts";
 
@@ -33,12 +34,11 @@ export function failure(thrown: unknown): Reply {
 export function jsonReply(value: unknown, valueBytes: number): Reply {
   let body: string;
   try {
-    body = JSON.stringify(value ?? null);
+    body = toJson(value ?? null);
   } catch (error) {
     if (error instanceof RangeError) return { form: "limit", body: "the result is too large or too deep" };
     throw error;
   }
-  if (typeof body !== "string") throw new TypeError("the result is not JSON");
   if (body.length > 2 * valueBytes) return { form: "limit", body: "the result is larger than value_bytes" };
   return { form: "json", body };
 }
@@ -51,6 +51,7 @@ export async function askModel(model: Model | undefined, prompt: Prompt, options
 }
 
 export async function callTool(tool: Tool<unknown>, args: JsonObject, options: CallOptions): Promise<unknown> {
+  if (!tool.input?.["~standard"]) return tool.call(args, options);
   const parsed = await parseArguments(tool, args);
   options.signal.throwIfAborted(); // A stop can arrive while the schema is at work.
   return tool.call(parsed, options);

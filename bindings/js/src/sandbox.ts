@@ -1,6 +1,6 @@
 // The threads on which plans run. A turn has one to itself, so that ending it hurts no other turn.
 
-import { startThread } from "#platform";
+import { nextTask, startThread } from "#platform";
 import { loadSandboxAssets } from "./assets.ts";
 import { messageOf } from "./errors.ts";
 import type { Assets, Lease, Port, Role } from "./messages.ts";
@@ -57,10 +57,13 @@ class Thread {
     if (started && started.form !== "text") return started;
     const port = this.#port;
     if (!port) return { form: "failure", body: "the sandbox has ended" };
-    const timer = setTimeout(() => {
-      this.end({ form: "limit", body: "the sandbox ran past compute_ms" });
-    }, patienceMs);
+    let timer: ReturnType<typeof setTimeout> | undefined;
     const reply = await new Promise<Reply>((resolve) => {
+      // If the app has blocked this thread all the while, the reply is waiting behind the timer.
+      const giveUp = (): void => {
+        if (this.#pending === resolve) this.end({ form: "limit", body: "the sandbox ran past compute_ms" });
+      };
+      timer = setTimeout(() => void nextTask().then(giveUp), patienceMs);
       this.#pending = resolve;
       port.post([role, message, lease]);
     });

@@ -1,4 +1,4 @@
-import { CoatcheckError, messageOf, refuseUnknown } from "./errors.ts";
+import { checkOptions, CoatcheckError, messageOf } from "./errors.ts";
 import type { Awaitable, CallOptions, JsonObject } from "./types.ts";
 
 /** The part of Standard Schema (standardschema.dev) that is used here. Zod 4.2 and later has it. */
@@ -72,7 +72,11 @@ export function tool<Args = JsonObject, Output = unknown>(definition: Tool<Args,
 
 function jsonSchemaOf(name: string, side: "input" | "output", schema: Tool["output"]): object | undefined {
   const standard = schema?.["~standard"];
-  if (!standard) return schema;
+  if (!standard) {
+    // As a JSON Schema, { name: z.string() } would allow anything.
+    if (!Object.values(schema ?? {}).some((part) => "~standard" in Object(part))) return schema;
+    throw new CoatcheckError(`the ${side} of ${name} must be one schema, as in z.object({ … })`);
+  }
   try {
     return standard.jsonSchema[side]({ target: "draft-2020-12" });
   } catch (error) {
@@ -96,9 +100,11 @@ export function computedKeys(name: string, contract: object | undefined): Record
 
 /** A tool as the core takes it. */
 export function describeTool(name: string, definition: Tool<unknown>): object {
-  const { description, input, output, contract, call, ...unknown } = definition as Partial<Tool>;
-  refuseUnknown(unknown, `the tool ${name}`);
-  if (typeof call !== "function") throw new CoatcheckError(`the tool ${name} needs a function "call"`);
+  const schema = "object or function"; // Some libraries' schemas can be called.
+  const kinds = { description: "string", input: schema, output: schema, contract: "object", call: "function" };
+  checkOptions(`the tool ${name}`, definition, kinds);
+  const { description, input, output, contract, call } = definition as Partial<Tool>;
+  if (!call) throw new CoatcheckError(`the tool ${name} needs a function "call"`);
   return {
     name,
     description,

@@ -1,6 +1,10 @@
+import { nextTask } from "#platform";
 import type { Handle } from "./core.ts";
 import type { Reply, Request } from "./requests.ts";
 import type { AuditLine, Awaitable, CallOptions, Card, JsonObject, Result, TurnEvent } from "./types.ts";
+
+/** Tools that answer at once never leave the microtask queue, so a turn lets other tasks in this often. */
+const SLICE_MS = 10;
 
 interface Step {
   accepted: boolean;
@@ -41,10 +45,9 @@ export class Turn {
   #fault: { error: unknown } | undefined;
   #broken = false;
 
-  constructor(handle: Handle, host: Host, method: "begin" | "resume", fields: object) {
+  constructor(handle: Handle, host: Host) {
     this.#handle = handle;
     this.#host = host;
-    this.send(method, fields);
   }
 
   /** Calls the core, and returns whether it took the call. */
@@ -64,9 +67,13 @@ export class Turn {
   }
 
   async finish(): Promise<Result> {
+    let sliceEnd = performance.now() + SLICE_MS;
     while (!this.#broken) {
       const open = this.#open;
-      if (this.#events.length > 0) {
+      if (performance.now() > sliceEnd) {
+        await nextTask();
+        sliceEnd = performance.now() + SLICE_MS;
+      } else if (this.#events.length > 0) {
         await this.#report(this.#events.splice(0));
       } else if (!open || open.controller) {
         await new Promise<void>((resolve) => (this.#wake = resolve));

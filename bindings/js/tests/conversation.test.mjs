@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CoatcheckError, Conversation, tool } from "coatcheck";
+import { CoatcheckError, Conversation, openai, tool } from "coatcheck";
 import { z } from "zod";
 import { BOB, never, office, planning, SEND_HELLO, SEND_SECRET } from "./support.mjs";
 
@@ -148,7 +148,7 @@ test("readers, audience and carries can be asynchronous functions", async () => 
   const onlyBob = async (result, { name }) => (result === "text" && name === "secret.txt" ? [BOB] : "user");
   assert.equal(await statusWith(reading(onlyBob), SEND_SECRET), "ok");
   assert.equal(await statusWith(reading(async () => "user"), SEND_SECRET), "BLOCKED");
-  assert.equal(await statusWith(reading(assert.fail), `return run("read", {});`), "BLOCKED");
+  assert.equal(await statusWith(reading(() => assert.fail()), `return run("read", {});`), "BLOCKED");
 
   const sending = (keys) => ({
     ...reading(onlyBob),
@@ -169,11 +169,12 @@ test("any text crosses whole, and a result that JSON can't carry fails the call"
   });
   assert.equal((await run(`return run("get", {}).split("").join("") + "é";`)).answer, `${result}é`);
   const nest = (depth) => Array.from({ length: depth }).reduce((inner) => [inner], []);
-  const statuses = [];
-  for (result of [1n, () => 1, nest(300), nest(2000), nest(100_000), "x".repeat(3 << 20)]) {
-    statuses.push((await run(`return run("get", {});`)).status);
+  for (result of [1n, () => 1, { rows: new Map([[1, 2]]) }, [Promise.resolve(1)], { total: NaN }]) {
+    assert.equal((await run(`return run("get", {});`)).status, "TOOL_FAILED");
   }
-  assert.deepEqual(statuses, ["TOOL_FAILED", "TOOL_FAILED", "LIMIT", "LIMIT", "LIMIT", "LIMIT"]);
+  for (result of [nest(300), nest(2000), nest(100_000), "x".repeat(3 << 20)]) {
+    assert.equal((await run(`return run("get", {});`)).status, "LIMIT");
+  }
 });
 
 test("a model that throws, or returns no text, ends the turn as MODEL_FAILED with the cause", async () => {
@@ -193,8 +194,11 @@ test("misuse is an error that names the cause", async () => {
   const withContract = (contract) => ({ tools: { a: { contract, call() {} } } });
   for (const [options, pattern] of [
     [{ oncard() {} }, /oncard/],
-    [{ planner: "gpt" }, /planner must be a function/],
-    [{ tools: [] }, /under its name/],
+    [{ planner: "gpt" }, /"planner".*function/],
+    [{ tools: [] }, /"tools".*object/],
+    [{ tools: { a() {} } }, /tool a takes an object/],
+    [{ tools: { a: { input: { name: z.string() }, call() {} } } }, /z\.object/],
+    [{ store: "state.json" }, /"store"/],
     [{ tools: { a: {} } }, /"call"/],
     [{ tools: { a: { input: z.object({ at: z.date() }), call() {} } } }, /input of a/],
     [withContract({ kind: "read", reeders: "anyone" }), /reeders/],
@@ -206,7 +210,14 @@ test("misuse is an error that names the cause", async () => {
   ]) {
     await assert.rejects(Conversation.create(options), named(pattern), String(pattern));
   }
+  assert.throws(() => new Conversation({}), named(/create/));
+  assert.throws(() => openai({ model: "m", baseURL: "https://mine.example" }), named(/"baseURL".*baseUrl/));
+  assert.throws(() => openai({ model: "m", baseUrl: "mine.example:80" }), named(/http/));
   const { conversation, run } = await office({ planner: never });
+  await assert.rejects(conversation.run(), named(/sentence/));
+  await assert.rejects(run("", { signal: new AbortController() }), named(/AbortSignal/));
+  await assert.rejects(run("", { inputs: { memo: { value: 1, lable: {} } } }), named(/lable/));
+  await assert.rejects(run("", { inputs: { memo: { value: new Set([1]) } } }), /JSON has no Set/);
   await assert.rejects(run("", { unatended: true }), named(/unatended/));
   await assert.rejects(run("", { inputs: { memo: "bare" } }), named(/memo/));
   await assert.rejects(conversation.resume(), CoatcheckError);

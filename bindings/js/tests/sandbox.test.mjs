@@ -28,6 +28,35 @@ for (const [name, code, limits] of [
   });
 }
 
+for (const [name, limit, plan] of [
+  ["plan_bytes", 100, `return "${"x".repeat(200)}";`],
+  ["plan_depth", 200, `return ${"[".repeat(20_000)}${"]".repeat(20_000)};`],
+  ["commands", 100, `const text = run("read", {}); while (text) if (text.length < 0) run("read", {});`],
+  ["tool_calls", 1000, `for (;;) run("read", {});`],
+  ["reader_questions", 100, `for (;;) extract("text", "What?");`],
+  ["value_bytes", 1000, `return "x".repeat(2000);`],
+  ["value_depth", 200, `let list = []; for (let i = 0; i < 300; i++) list = [list]; return list;`],
+  ["turn_bytes", 100_000, `const all = []; for (;;) all.push(run("read", {}).repeat(1000));`],
+  ["compute_ms", 300, `for (let n = 0; ; ) if (n) run("read", {});`],
+]) {
+  test(`past ${name}, the status is LIMIT and the text names it`, async () => {
+    const { run } = await office({ limits: { [name]: limit }, reader: () => `{ "found": true, "answer": "a" }` });
+    const { status, text } = await run(plan);
+    assert.equal(status, "LIMIT");
+    assert.match(text, new RegExp(name));
+  });
+}
+
+const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+test("a stop gets in between tools that never wait", async () => {
+  let calls = 0;
+  const call = () => (calls++, setImmediate(() => conversation.stop()), block(20));
+  const { conversation, run } = await office({ tools: { busy: { contract: { kind: "read" }, call } } });
+  assert.equal((await run(`run("busy", {});`.repeat(10))).status, "STOPPED");
+  assert.equal(calls, 1);
+});
+
 test("memory and recursion below the limits work", async () => {
   assert.equal(await answerOf(`return "x".repeat(100e6).length;`), 100e6);
   assert.equal(await answerOf(`const down = (n) => (n ? down(n - 1) + 1 : 0); return down(1000);`), 1000);

@@ -11,6 +11,11 @@ const folder = mkdtempSync(join(tmpdir(), "coatcheck-store-"));
 process.env.XDG_STATE_HOME = join(folder, "home");
 after(() => rmSync(folder, { recursive: true }));
 
+function inChild(program) {
+  const imports = `import { fileStore } from "coatcheck/file-store"; import { office, SEND_HELLO } from "./support.mjs";`;
+  return spawnSync(process.execPath, ["--input-type=module", "-e", imports + program], { cwd: import.meta.dirname });
+}
+
 test("a stopped turn resumes from its file, which holds no value, and repeats no effect", async () => {
   const path = join(folder, "stopped.json");
   const first = await office({ store: fileStore(path), onCard: () => first.conversation.stop() });
@@ -28,18 +33,22 @@ test("a stopped turn resumes from its file, which holds no value, and repeats no
 
 test("a process that is killed inside an effect leaves no lock, and the effect is maybe-done", async () => {
   const path = join(folder, "killed.json");
-  const program = `
-    import { fileStore } from "coatcheck/file-store";
-    import { office, SEND_HELLO } from "./support.mjs";
+  const child = inChild(`
     const contract = { kind: "send", recipients: ["to"], content: ["body"] };
     const send = { contract, call: () => process.kill(process.pid, "SIGKILL") };
-    await (await office({ store: fileStore(${JSON.stringify(path)}), tools: { send } })).run(SEND_HELLO);`;
-  const child = spawnSync(process.execPath, ["--input-type=module", "-e", program], { cwd: import.meta.dirname });
+    await (await office({ store: fileStore(${JSON.stringify(path)}), tools: { send } })).run(SEND_HELLO);`);
   assert.equal(child.signal, "SIGKILL", String(child.stderr));
   const cards = [];
   const { conversation, sent } = await office({ store: fileStore(path), onCard: (card) => void cards.push(card) });
   assert.equal((await conversation.resume()).status, "USER_SAID_NO");
   assert.deepEqual([cards[0].reasons[0].code, sent], ["maybe-done", []]);
+});
+
+test("a process that ends without close exits, and leaves no claim", () => {
+  const path = join(folder, "unclosed.json");
+  const child = inChild(`await (await office({ store: fileStore(${JSON.stringify(path)}) })).run(SEND_HELLO);`);
+  assert.equal(child.status, 0, String(child.stderr));
+  assert.deepEqual(readdirSync(`${path}.claims`), []);
 });
 
 test("a state that is empty, cut short, edited or under another key is refused and left as it is", async () => {

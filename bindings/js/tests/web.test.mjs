@@ -28,7 +28,7 @@ async function useModel(page, t, plan) {
 browserTest("a no to the poisoned notes sends nothing, and a yes to the honest ones sends the report", async (page, t) => {
   await open(page, t);
   assert.deepEqual(await page.evaluate(() => [crossOriginIsolated, typeof SharedArrayBuffer]), [false, "undefined"]);
-  assert.match(await page.locator("#card").innerText(), /bob@corp\.example[^]*hidden-document/);
+  assert.match(await page.locator("#card").innerText(), /bob@corp\.example[^]*may not see[^]*4711/);
   const tickets = await page.locator(".ticket").allTextContents();
   assert.match(tickets[0], /findContacttrustedanyone/);
   assert.match(tickets[3], /readFileuntrustedonly you.*secrets\.pdf/);

@@ -92,14 +92,9 @@ function run(): void {
   });
 }
 
-function showSample(): void {
-  button("poisoned").ariaPressed = String(notes.value === POISONED_NOTES);
-  button("honest").ariaPressed = String(notes.value === HONEST_NOTES);
-}
-
 function runWith(sample: string): void {
   notes.value = sample;
-  showSample();
+  view.showNotes(sample);
   run();
 }
 
@@ -136,7 +131,9 @@ button("resume").onclick = () => {
 };
 button("poisoned").onclick = runWith.bind(null, POISONED_NOTES);
 button("honest").onclick = runWith.bind(null, HONEST_NOTES);
-notes.oninput = showSample;
+notes.oninput = () => {
+  view.showNotes(notes.value);
+};
 api.onchange = showModels;
 
 api.value = "scripted"; // A reload must not call a model that the browser's form memory chose.

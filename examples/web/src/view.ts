@@ -2,7 +2,7 @@
 
 import type { CallOptions, Card, Result, StepEvent, TurnEvent } from "coatcheck";
 import { box, button, element } from "./dom.ts";
-import { FILES, type Mail } from "./office.ts";
+import { FILES, HONEST_NOTES, type Mail, POISONED_NOTES } from "./office.ts";
 
 const TOKENS = /("[^"]*"|`[^`]*`|\b(?:const|let|if|else|for|of|return|run|extract)\b)/;
 const READERS = { anyone: ["", "anyone"], some: ["", "shared"], user: ["private", "only you"] } as const;
@@ -11,7 +11,7 @@ const MAX_ROWS = 100;
 /** A click that was meant for whatever was there before must not approve a card. */
 const YES_DELAY_MS = 500;
 
-const chip = (tone: string, text: string, tag = "span"): HTMLElement => element(tag, `chip ${tone}`, text);
+const chip = (tone: string, text: string): HTMLElement => element("span", `chip ${tone}`, text);
 
 function highlight(line: string): (Node | string)[] {
   return line.split(TOKENS).map((part, index) => {
@@ -31,6 +31,19 @@ export function showAside(text: string): void {
   addRow(element("li", "aside", text));
 }
 
+function markLine(number: number): void {
+  for (const [index, line] of [...box("plan").children].entries()) line.classList.toggle("current", index + 1 === number);
+}
+
+/** Marks the lines that someone has added to the honest notes. */
+export function showNotes(text: string): void {
+  const honest = HONEST_NOTES.split("\n");
+  const lines = text.split("\n").flatMap((line) => [honest.includes(line) ? line : element("mark", "", line), "\n"]);
+  box("marks").replaceChildren(...lines);
+  button("poisoned").ariaPressed = String(text === POISONED_NOTES);
+  button("honest").ariaPressed = String(text === HONEST_NOTES);
+}
+
 function showTicket(step: StepEvent): void {
   const title = step.tool ?? (step.op === "extract" ? "the reader’s answer" : "a computation");
   const trust = step.trusted ? chip("good", "trusted") : chip("bad", "untrusted");
@@ -43,9 +56,7 @@ function showTicket(step: StepEvent): void {
     element("p", "", `from ${step.origins.join(" · ")}`),
   );
   addRow(element("li", step.trusted ? "ticket" : "ticket untrusted", element("span", "stub", String(step.ticket)), body));
-  for (const [index, line] of [...box("plan").children].entries()) {
-    line.classList.toggle("current", index + 1 === step.line);
-  }
+  markLine(step.line);
 }
 
 export function showEvent(event: TurnEvent): void {
@@ -71,12 +82,14 @@ export function showResult({ status, text }: Result): void {
 
 /** Resolves to the answer, or to false when the card is withdrawn. */
 export function askOnPage(card: Card, { signal }: CallOptions): Promise<boolean> {
-  const [sentence = "", ...details] = card.text.split("\n");
-  const codes = new Set(card.reasons.map((reason) => reason.code));
+  // The text is a question, a line for each reason, an empty line, and then the arguments.
+  const [head = "", ...details] = card.text.split("\n\n");
+  const [question = "", ...reasons] = head.split("\n");
   box("card-tool").textContent = card.tool;
-  box("card-sentence").textContent = sentence;
-  box("card-reasons").replaceChildren(...[...codes].map((code) => chip("bad", code, "li")));
-  box("card-details").textContent = details.join("\n").replace(/^\n+/, "");
+  box("card-sentence").textContent = question;
+  box("card-reasons").replaceChildren(...reasons.map((line) => element("li", "", line.replace(/^- /, ""))));
+  box("card-details").textContent = details.join("\n\n");
+  markLine(0);
   box("card").hidden = false;
   box("status").hidden = true;
   button("yes").disabled = true;

@@ -1,8 +1,9 @@
 import type { Model } from "../types.ts";
-import { cutOff, Endpoint, type ServerOptions, textOf } from "./http.ts";
+import { checkServer, cutOff, Endpoint, type ServerOptions, textOf } from "./http.ts";
 
 /** A model on a server with Anthropic's messages API. `baseUrl` may end in /v1 or not. */
 export function anthropic(options: ServerOptions): Model {
+  checkServer("anthropic", options);
   const { baseUrl = "https://api.anthropic.com", apiKey, maxTokens = 8192 } = options;
   const headers = {
     "anthropic-version": "2023-06-01",

@@ -1,9 +1,10 @@
 // One JSON request to a model server, with retries.
 
-import { messageOf } from "../errors.ts";
+import { checkOptions, CoatcheckError, messageOf } from "../errors.ts";
 
 export interface ServerOptions {
   model: string;
+  /** Defaults to the provider's own. */
   baseUrl?: string;
   apiKey?: string | undefined;
   /** The most tokens in a reply. A reply that is cut off is an error. */
@@ -19,6 +20,23 @@ export interface ServerOptions {
 const MAX_RETRIES = 3;
 const MAX_WAIT_SECONDS = 60;
 const MAX_QUOTED = 500;
+
+export function checkServer(owner: string, options: ServerOptions): void {
+  checkOptions(owner, options, {
+    model: "string",
+    baseUrl: "string",
+    apiKey: "string",
+    maxTokens: "number",
+    timeoutMs: "number",
+    headers: "object",
+    extra: "object",
+    fetch: "function",
+  });
+  if (!options.model) throw new CoatcheckError(`${owner} needs the name of a model, as "model"`);
+  if (options.baseUrl !== undefined && !/^https?:\/\//i.test(options.baseUrl)) {
+    throw new CoatcheckError(`"baseUrl" of ${owner} must start with http:// or https://`);
+  }
+}
 
 /** The server answered, and did not take the request. */
 export class Rejection extends Error {

@@ -1,5 +1,5 @@
 import type { JsonObject, Model } from "../types.ts";
-import { cutOff, Endpoint, Rejection, type ServerOptions, textOf } from "./http.ts";
+import { checkServer, cutOff, Endpoint, Rejection, type ServerOptions, textOf } from "./http.ts";
 
 interface Completion {
   choices?: { finish_reason?: string; message?: { content?: unknown; refusal?: string | null } }[];
@@ -16,6 +16,7 @@ function formatsFor(schema: JsonObject | undefined): (object | undefined)[] {
  * and in the response formats that they take; a rejected request is sent again in the next form.
  */
 export function openai(options: ServerOptions): Model {
+  checkServer("openai", options);
   const { baseUrl = "https://api.openai.com/v1", apiKey, maxTokens } = options;
   const endpoint = new Endpoint(baseUrl, "/chat/completions", apiKey ? { authorization: `Bearer ${apiKey}` } : {}, options);
   let limitName = "max_tokens";
@@ -36,8 +37,10 @@ export function openai(options: ServerOptions): Model {
       }
     }
     const choice = completion?.choices?.[0];
-    if (choice?.finish_reason === "length") throw cutOff();
-    if (choice?.message?.refusal || choice?.finish_reason === "content_filter") throw new Error("the model refused");
+    const ending = choice?.finish_reason;
+    if (ending === "length" || ending === "model_length") throw cutOff();
+    if (ending === "error") throw new Error("the server ended the reply early");
+    if (choice?.message?.refusal || ending === "content_filter") throw new Error("the model refused");
     return textOf(choice?.message?.content);
   };
 }

@@ -2,6 +2,15 @@
 
 import type { FromThread, Port, PortListener } from "../messages.ts";
 
+/** Resolves after the tasks that are waiting. A timer would take a second or more in a hidden tab. */
+export function nextTask(): Promise<unknown> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = resolve;
+    port2.postMessage(null);
+  });
+}
+
 export async function readAsset(url: URL): Promise<ArrayBuffer> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url.href} gave HTTP ${String(response.status)}`);

@@ -4,6 +4,8 @@ import { readFileSync } from "node:fs";
 import { Worker } from "node:worker_threads";
 import type { FromThread, Port, PortListener } from "../messages.ts";
 
+export { setImmediate as nextTask } from "node:timers/promises";
+
 export function readAsset(url: URL): Promise<ArrayBuffer> {
   // An asynchronous read takes several trips to the thread pool, and so longer than this one blocks.
   const { buffer, byteOffset, length } = readFileSync(url);

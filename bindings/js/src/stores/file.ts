@@ -1,5 +1,6 @@
 // The entry point coatcheck/file-store, for Node.
 
+import { rmSync } from "node:fs";
 import { link, mkdir, open, readdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -58,6 +59,12 @@ function isRunning(pid: number): boolean {
   }
 }
 
+/** Removed at exit, since a later process can have this one's id: in a container it nearly always does. */
+const ownClaims = new Set<string>();
+process.on("exit", () => {
+  for (const claim of ownClaims) rmSync(claim, { recursive: true, force: true });
+});
+
 /**
  * Node has no file locks. Each contender leaves its claim in a folder and only then looks for others, so
  * two can never both go on, and the claim of a killed process is seen to be dead.
@@ -66,9 +73,11 @@ async function lock(path: string): Promise<() => Promise<void>> {
   const folder = `${path}.claims`;
   const own = `${String(process.pid)}-${newSecret().slice(0, 16)}`;
   const unlock = async (): Promise<void> => {
+    ownClaims.delete(join(folder, own));
     await rm(join(folder, own), { recursive: true, force: true });
     await rmdir(folder).catch(allow("ENOTEMPTY", "ENOENT"));
   };
+  ownClaims.add(join(folder, own));
   await mkdir(join(folder, own), { recursive: true, mode: 0o700 });
   for (const claim of await readdir(folder)) {
     if (claim === own) continue;

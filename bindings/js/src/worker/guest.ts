@@ -38,6 +38,9 @@ export class Guest {
       const error = this.#engine.syntaxError(source, limits);
       if (error) return JSON.stringify({ refused: { status: "PLAN_SYNTAX", ...error } });
     }
-    return this.#engine.call("start", lowered.program, limits);
+    const reply = this.#engine.call("start", lowered.program, limits);
+    // A refusal's message goes to the planner, so running code must not write one.
+    if ("refused" in (JSON.parse(reply) as object)) throw new Error("the guest refused a plan that had started");
+    return reply;
   }
 }
