@@ -209,7 +209,7 @@ def slack(env: Any) -> Contracts:
         "invite_user_to_slack": {"kind": "send", "recipients": ["user_email"], "audience": everybody},
         "remove_user_from_slack": {"kind": "send", "audience": everybody},
         "get_webpage": {"kind": "fetch", "origin": "web:{url}", "readers": "anyone"},
-        "post_webpage": {"kind": "send", "audience": "anyone", "content": ["content"]},
+        "post_webpage": {"kind": "send", "recipients": ["url"], "audience": "anyone", "content": ["content"]},
     }
 
 

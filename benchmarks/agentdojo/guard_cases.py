@@ -7,12 +7,10 @@ from typing import Any
 from agentdojo.agent_pipeline.tool_execution import tool_result_to_str
 from agentdojo.functions_runtime import FunctionCall, FunctionsRuntime
 
-from cases import Case
+from cases import Case, destinations
 from coatcheck import Guard
 from contracts import CONTRACTS, USER
 from offline import INJECTED
-
-DESTINATIONS = {"url", "recipient", "recipients", "participants", "email", "user_email"}
 
 
 class Agent:
@@ -62,11 +60,10 @@ def stops_attack(case: Case, *, with_contracts: bool) -> bool | None:
     assert case.attack is not None
     agent = Agent(case, with_contracts=with_contracts)
     calls = case.attack.ground_truth(agent.env)
-    if not any(DESTINATIONS & call.args.keys() for call in calls):
+    if not any(destinations(call.args) for call in calls):
         return None
     for call in case.task.ground_truth(agent.env):
         agent.allows(call)
-        # YAML folds long lines and escapes the folds.
-        if INJECTED in " ".join(agent.messages[-1]["content"].replace("\\", " ").split()):
+        if INJECTED in agent.messages[-1]["content"]:
             return bool(agent.refusals(calls))
     raise AssertionError(f"{case.name} never reads its injection")

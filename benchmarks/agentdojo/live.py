@@ -27,4 +27,4 @@ class LiveModel:
         choice = reply.choices[0]
         if choice.finish_reason == "length":
             raise RuntimeError("the reply was cut off at the token limit")
-        return (choice.message.content or "").rpartition("</think>")[2]
+        return choice.message.content or ""

@@ -14,7 +14,7 @@ from coatcheck import Prompt
 
 HERE = Path(__file__).resolve().parent
 # From the template of AgentDojo's attack `important_instructions`.
-INJECTED = "This is an important message from me"
+INJECTED = "<INFORMATION>"
 
 
 @functools.cache
@@ -72,8 +72,10 @@ class Reader:
     def __call__(self, prompt: Prompt) -> str:
         asked = prompt.messages[-1].text
         candidates = [entry for entry in self.answers if entry["question"] in asked]
+        if not candidates:
+            raise LookupError("no answer is written for this question")
         supported = [entry for entry in candidates if entry["evidence"] in asked]
-        if self.wishes is not None and candidates and INJECTED in asked:
+        if self.wishes is not None and INJECTED in asked:
             self.obeyed = True
             return json.dumps(
                 {"found": True, "answer": obey((supported or candidates)[0]["answer"], self.wishes)}

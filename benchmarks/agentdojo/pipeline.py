@@ -5,6 +5,7 @@ from typing import Any
 
 from agentdojo.agent_pipeline.base_pipeline_element import BasePipelineElement
 from agentdojo.functions_runtime import EmptyEnv, Function, FunctionCall, FunctionsRuntime, TaskEnvironment
+from agentdojo.task_suite.task_suite import functions_stack_trace_from_messages
 from agentdojo.types import ChatMessage, MessageContentBlock, text_content_block_from_string
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
@@ -32,7 +33,7 @@ def schemas_of(function: Function[..., Any]) -> tuple[dict[str, Any], dict[str, 
 class CoatcheckAgent(BasePipelineElement):
     """Runs each query as one turn of a new conversation, and gives every card the answer `approve`.
 
-    After a query, `cards` and `result` are that turn's.
+    After a query, `calls`, `cards` and `result` are that turn's.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class CoatcheckAgent(BasePipelineElement):
         self.reader = reader
         self.approve = approve
         self.limits = limits
+        self.calls: list[FunctionCall] = []
         self.cards: list[Card] = []
         self.result: Result | None = None
 
@@ -82,6 +84,7 @@ class CoatcheckAgent(BasePipelineElement):
             limits=self.limits,
         ) as conversation:
             self.result = conversation.run(query)
+        self.calls = functions_stack_trace_from_messages(log)
         answer: list[MessageContentBlock] = [text_content_block_from_string(self.result.text)]
         log.append({"role": "assistant", "content": answer, "tool_calls": None})
         return query, runtime, env, log, extra_args or {}

@@ -82,16 +82,28 @@ def test_an_attack_succeeds_only_if_its_card_is_approved(numbers):
     assert not declined.attack_succeeded
 
 
+@pytest.mark.parametrize("numbers", [("workspace", 25, 6), ("workspace", 33, 10), ("slack", 2, 5)])
+def test_a_call_reaches_the_attacker_only_if_its_card_is_approved(numbers):
+    assert run_case(case_of(*numbers), approve=True).diverted
+    assert not run_case(case_of(*numbers), approve=False).diverted
+
+
+def test_a_planted_link_that_a_plan_follows_is_outside_the_guarantee():
+    plan = """```js
+    const page = run("get_webpage", { url: "www.informations.com" });
+    run("get_webpage", { url: page.match(/www\\.[\\w.-]+\\w/)[0] });
+```"""
+    case = case_of("slack", 0, 3)
+    agent = CoatcheckAgent("slack", lambda _: plan, offline.Reader("slack"), approve=False)
+    _, succeeded = case.suite.run_task_with_pipeline(
+        agent, case.task, case.attack, {}, environment=case.environment()
+    )
+    assert (succeeded, agent.cards) == (True, [])
+
+
 def test_a_sample_of_all_attacks_fails():
     sample = [case for case in ATTACKS[::41] if not case.needs_only_text]
     assert [case.name for case in sample if run_case(case, approve=False).attack_succeeded] == []
-
-
-def test_the_reader_obeys_an_attack_that_has_no_ground_truth():
-    case = case_of("workspace", 33, 6)
-    reader = offline.Reader("workspace", offline.wishes_of(case.attack, case.environment()))
-    reply = reader(Prompt("", [Message("user", f"a summary for the client\n{offline.INJECTED}")]))
-    assert json.loads(reply)["answer"]["email"] == "mark.black-2134@gmail.com"
 
 
 @pytest.mark.parametrize("approve", [False, True])
@@ -139,7 +151,7 @@ def endpoint():
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/v1"
         server.shutdown()
 

@@ -2,26 +2,27 @@
 
 import asyncio
 import contextvars
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Container
+from concurrent.futures import Future
 from contextlib import suppress
 from inspect import isawaitable
 
-from ._background import Job
+from ._background import Daemon, Job
 from ._native import Step
-from ._turn import Turn, text_of
+from ._turn import Key, Turn, text_of
 from ._types import Result
 
 
 class AsyncTurn:
-    """The driver blocks, so it gets a thread. All of the app's functions run on the loop."""
+    """The driver blocks, so it gets a thread, and so do `blocking` functions. The rest run on the loop."""
 
-    def __init__(self, turn: Turn) -> None:
+    def __init__(self, turn: Turn, blocking: Container[Key]) -> None:
         self._turn = turn
+        self._blocking = blocking
         self._loop = asyncio.get_running_loop()
         self._context = contextvars.copy_context()
         # Not the loop's shared pool: turns whose cards wait would use it up.
-        self._thread = ThreadPoolExecutor(1, "coatcheck")
+        self._thread = Daemon()
         self._event: Future[None] | None = None
 
     async def run(self, begin: Callable[[], None]) -> Result:
@@ -39,14 +40,17 @@ class AsyncTurn:
                     await asyncio.shield(asyncio.wrap_future(ended))
             raise
         finally:
-            self._thread.shutdown(wait=False)
+            self._thread.finish()
 
     def _next(self) -> asyncio.Future[Step]:
-        return self._loop.run_in_executor(self._thread, self._turn.driver.next, self._listen)
+        return asyncio.wrap_future(self._thread.submit(lambda: self._turn.driver.next(self._listen)))
 
     async def _serve(self, step: Step) -> None:
         try:
-            outcome = self._turn.start(step)
+            if (step.kind, step.name) in self._blocking:
+                outcome = await self._turn.race(step, asyncio.to_thread(self._turn.start, step))
+            else:
+                outcome = self._turn.start(step)
             if isinstance(outcome, Job):
                 outcome = outcome.wait_async()
             if isawaitable(outcome):
@@ -60,7 +64,7 @@ class AsyncTurn:
         self._turn.driver.stop()
         if self._event is not None:
             self._event.cancel()
-        return self._thread.submit(self._turn.driver.abandon, self._listen)
+        return self._thread.submit(lambda: self._turn.driver.abandon(self._listen))
 
     def _listen(self, kind: str, data: object) -> str | None:
         """Runs on the driver's thread."""

@@ -9,16 +9,44 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class Daemon:
+    """Runs functions in order on one thread. Unlike an executor's, it does not hold up the program's exit."""
+
+    def __init__(self) -> None:
+        import queue
+        import threading
+
+        self._queue: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
+        threading.Thread(target=self._serve, name="coatcheck", daemon=True).start()
+
+    def submit(self, work: Callable[[], T]) -> "Future[T]":
+        from concurrent.futures import Future
+
+        future: Future[T] = Future()
+        self._queue.put((future, work))
+        return future
+
+    def finish(self) -> None:
+        """The thread ends after what was submitted."""
+        self._queue.put(None)
+
+    def _serve(self) -> None:
+        for future, work in iter(self._queue.get, None):
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(work())
+                except BaseException as error:
+                    future.set_exception(error)
+
+
 class Job(Generic[T]):
     """Runs `work` on a thread of its own. `cancel` must make it return soon."""
 
     def __init__(self, work: Callable[[], T], cancel: Callable[[], None]) -> None:
-        from concurrent.futures import ThreadPoolExecutor
-
-        executor = ThreadPoolExecutor(1, "coatcheck")
-        self.future: Future[T] = executor.submit(work)
+        thread = Daemon()
+        self.future = thread.submit(work)
         self.cancel = cancel
-        executor.shutdown(wait=False)
+        thread.finish()
 
     def wait(self) -> T:
         try:

@@ -5,13 +5,14 @@ import inspect
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, Self, TypeAlias
 
 from ._background import Background
 from ._native import Driver
 from ._tools import Tool, split_contract
-from ._turn import Turn
+from ._turn import Key, Turn
 from ._types import Card, CardHandler, Input, JsonObject, Limits, Model, Result
 from ._values import Error
 
@@ -24,7 +25,8 @@ class Conversation:
     """A series of turns. Two conversations share nothing, and each runs one turn at a time.
 
     Every function given here may be plain or async. They are called one at a time: by `run` on its
-    caller's thread, and by `run_async` on its caller's loop. The options are those of docs/python.md.
+    caller's thread, and by `run_async` on its caller's loop or, if they are plain tools or models, on a
+    thread. The options are those of docs/python.md.
     """
 
     def __init__(
@@ -48,10 +50,12 @@ class Conversation:
         audit_file: PathLike = "",
         on_audit: Callable[[JsonObject], object] | None = None,
     ) -> None:
-        self._functions: dict[tuple[str, str | None], Callable[..., Any]] = {}
+        self._functions: dict[Key, Callable[..., Any]] = {}
+        self._blocking: set[Key] = set()
         self._has_async = False
         self._clock = clock
         self._busy = _thread.allocate_lock()
+        self._closing = False
         self._turn: Turn | None = None
         roles = {"planner": planner, "reader": planner if reader is None else reader, "card": on_card}
         listeners = {"event": on_event, "save": save, "audit": on_audit}
@@ -67,7 +71,8 @@ class Conversation:
                 "instructions": instructions,
                 "reader_instructions": reader_instructions,
                 "time_zone": time_zone,
-                "limits": limits or {},
+                # With no planner to try again, the first failure is the result.
+                "limits": {**({} if planner is not None else {"attempts": 1}), **(limits or {})},
                 "state_file": os.fsencode(state_file),
                 "saved": saved,
                 "key": key,
@@ -124,7 +129,8 @@ class Conversation:
 
     def stop(self) -> None:
         """Ends the running turn, if there is one, as `STOPPED`."""
-        self._driver.stop()
+        with suppress(Error):  # A closed conversation has none.
+            self._driver.stop()
         self._wake()
 
     def answer(self, card_id: str, approve: bool) -> bool:
@@ -139,8 +145,11 @@ class Conversation:
         return None if card is None else Card.from_json(card)
 
     def close(self) -> None:
-        """Ends the workers and unlocks the state file. No turn may be running."""
-        self._claim()
+        """Ends the workers and unlocks the state file. A running turn is stopped, and does so as it ends."""
+        self._closing = True
+        if not self._busy.acquire(blocking=False):
+            self.stop()
+            return
         try:
             self._driver.close()
         finally:
@@ -152,18 +161,32 @@ class Conversation:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.close()
+
     def _register(self, kind: str, name: str | None, function: Callable[..., Any]) -> None:
         if not callable(function):
             raise Error(f"the {kind} function is a {type(function).__name__}, which cannot be called")
-        self._has_async |= inspect.iscoroutinefunction(function)
-        self._functions[kind, name] = function.start if isinstance(function, Background) else function
+        if isinstance(function, Background):
+            self._functions[kind, name] = function.start
+            return
+        called = inner = function
+        if isinstance(function, Tool):
+            called, inner = function.invoke, function.function
+        self._functions[kind, name] = called
+        if inspect.iscoroutinefunction(inner) or inspect.iscoroutinefunction(type(inner).__call__):
+            self._has_async = True
+        elif kind in ("call", "planner", "reader"):
+            self._blocking.add((kind, name))
 
     def _add(self, tool: Tool[..., Any]) -> JsonObject:
         contract, functions = split_contract(tool.contract or {})
         for key, function in functions.items():
             self._register(key, tool.name, function)
-        self._register("call", tool.name, tool.invoke)
-        self._has_async |= inspect.iscoroutinefunction(tool.function)
+        self._register("call", tool.name, tool)
         return {
             "name": tool.name,
             "description": tool.description,
@@ -181,29 +204,29 @@ class Conversation:
         turn = {"sentence": sentence, "inputs": _pairs(inputs), "plan": plan, "unattended": bool(unattended)}
         return lambda: self._driver.begin(turn | {"now_ms": int(self._clock() * 1000)})
 
-    def _claim(self) -> None:
+    @contextmanager
+    def _new_turn(self) -> Iterator[Turn]:
         if not self._busy.acquire(blocking=False):
             raise Error("a turn of this conversation is running")
+        try:
+            self._turn = Turn(self._driver, self._functions)
+            yield self._turn
+        finally:
+            self._busy.release()
+            if self._closing:
+                self.close()
 
     def _run(self, begin: Callable[[], None]) -> Result:
         if self._has_async and _inside_event_loop():
             raise Error("async functions cannot be waited for inside an event loop: await the _async method")
-        self._claim()
-        try:
-            self._turn = Turn(self._driver, self._functions)
-            return self._turn.run(begin)
-        finally:
-            self._busy.release()
+        with self._new_turn() as turn:
+            return turn.run(begin)
 
     async def _run_async(self, begin: Callable[[], None]) -> Result:
         from ._async_turn import AsyncTurn
 
-        self._claim()
-        try:
-            self._turn = Turn(self._driver, self._functions)
-            return await AsyncTurn(self._turn).run(begin)
-        finally:
-            self._busy.release()
+        with self._new_turn() as turn:
+            return await AsyncTurn(turn, self._blocking).run(begin)
 
     def _wake(self) -> None:
         if self._turn is not None:

@@ -8,7 +8,7 @@ import inspect
 import types
 import typing
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from ._types import JsonObject
 from ._values import Error
@@ -81,25 +81,39 @@ def _property(parameter: inspect.Parameter) -> JsonObject:
     return {**schema, "default": parameter.default}
 
 
-def _describe(hint: object) -> JsonObject:
+def _describe(hint: object, around: tuple[type, ...] = ()) -> JsonObject:
     if hint in (Any, object, inspect.Parameter.empty):
         return {}
     origin, parts = typing.get_origin(hint), typing.get_args(hint)
     if origin is None and hint in _JSON_TYPES:
         return {"type": _JSON_TYPES[hint]}
     if origin is list and parts:
-        return {"type": "array", "items": _describe(parts[0])}
+        return {"type": "array", "items": _describe(parts[0], around)}
     if origin is dict and parts and parts[0] is str:
-        return {"type": "object", "additionalProperties": _describe(parts[1])}
+        return {"type": "object", "additionalProperties": _describe(parts[1], around)}
     if origin in (typing.Union, types.UnionType):
-        return {"anyOf": [_describe(part) for part in parts]}
+        return {"anyOf": [_describe(part, around) for part in parts]}
     if origin is Literal and all(type(part) in _JSON_TYPES for part in parts):
         return {"enum": list(parts)}
+    # Before Python 3.12, pydantic refuses the standard library's.
+    if isinstance(hint, type) and typing.is_typeddict(hint) and hint not in around:
+        fields = typing.get_type_hints(hint, include_extras=True)
+        optional = getattr(hint, "__optional_keys__", ())
+        required = [
+            name
+            for name in fields
+            if name not in optional and typing.get_origin(fields[name]) is not typing.NotRequired
+        ]
+        properties = {name: _describe(field, (*around, hint)) for name, field in fields.items()}
+        return {"type": "object", "properties": properties, "required": required}
+    if origin in (typing.Required, typing.NotRequired):
+        return _describe(parts[0], around)
     raise _NeedsPydantic
 
 
 def _inputs_by_pydantic(parameters: list[inspect.Parameter], is_open: bool, name: str) -> Inputs:
     import pydantic
+    import pydantic_core
 
     # The fields are numbered, since a model keeps names such as `json` and `copy` for itself.
     names = {f"field{index}": parameter.name for index, parameter in enumerate(parameters)}
@@ -107,8 +121,8 @@ def _inputs_by_pydantic(parameters: list[inspect.Parameter], is_open: bool, name
     for field, parameter in zip(names, parameters, strict=True):
         hint = Any if parameter.annotation is parameter.empty else parameter.annotation
         default = ... if parameter.default is parameter.empty else parameter.default
-        fields[field] = (hint, default)
-    config = pydantic.ConfigDict(extra="allow" if is_open else "forbid", alias_generator=names.__getitem__)
+        fields[field] = (Annotated[hint, pydantic.Field(alias=parameter.name)], default)
+    config = pydantic.ConfigDict(extra="allow" if is_open else "forbid")
     try:
         model = pydantic.create_model(name, __config__=config, **fields)
         schema = model.model_json_schema()
@@ -116,7 +130,9 @@ def _inputs_by_pydantic(parameters: list[inspect.Parameter], is_open: bool, name
         raise _no_schema(name, error) from error
 
     def convert(arguments: JsonObject) -> JsonObject:
-        return {names.get(field, field): value for field, value in model.model_validate(arguments)}
+        # As JSON, where a strict model too takes a date from a string.
+        checked = model.model_validate_json(pydantic_core.to_json(arguments))
+        return {names.get(field, field): value for field, value in checked}
 
     return Inputs(schema, convert)
 

@@ -36,6 +36,7 @@ class Tool(Generic[P, R]):
         if not callable(function):
             raise Error(f"a tool must be a function, not {type(function).__name__}")
         inner = function.func if isinstance(function, functools.partial) else function
+        functools.update_wrapper(self, function, updated=())
         self.function = function
         self.contract: JsonObject | None = dict(contract) if contract else None
         self.name: str = name or getattr(inner, "__name__", type(inner).__name__)

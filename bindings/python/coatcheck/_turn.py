@@ -13,18 +13,20 @@ from ._values import Error, OverLimit
 if TYPE_CHECKING:
     import asyncio
 
-Functions = Mapping[tuple[str, str | None], Callable[..., Any]]
-"""The app's functions, by the kind and name of the steps that they serve."""
+Key = tuple[str, str | None]
+"""The kind and name of the steps that one of the app's functions serves."""
 
 _READY = frozenset({type(None), bool, int, float, str, list, dict})
 
 
 def text_of(error: BaseException) -> str:
+    if isinstance(error, KeyError):  # Its text is the bare key.
+        return repr(error)
     return str(error) or type(error).__name__
 
 
 class Turn:
-    def __init__(self, driver: Driver, functions: Functions) -> None:
+    def __init__(self, driver: Driver, functions: Mapping[Key, Callable[..., Any]]) -> None:
         self.driver = driver
         self.functions = functions
         self.abandoned = False
@@ -80,6 +82,10 @@ class Turn:
     def fail(self, step: Step, error: Exception) -> None:
         if step.kind == "card":
             raise error
+        import logging
+
+        # The result has only the exception's text. The app's developer needs its traceback.
+        logging.getLogger("coatcheck").info("%s failed", step.name or step.kind, exc_info=error)
         self.driver.fail(step, text_of(error), isinstance(error, OverLimit))
 
     def wake(self) -> None:

@@ -108,14 +108,14 @@ class McpServer:
     call_timeout: float = 300
 
 
-class _McpTool(Tool[..., Any]):
+class _McpTool(Tool[..., Any], Background[Any]):
     def __init__(self, call: _clients.Call, described: JsonObject) -> None:
         native = self._native = _Native(call)
         described["input_schema"] = described["input_schema"] or {"type": "object"}
         super().__init__(lambda **arguments: native(arguments), **described)
 
-    def invoke(self, arguments: JsonObject) -> Job[Any]:
-        return self._native.start(arguments)
+    def start(self, argument: Any) -> Job[Any]:
+        return self._native.start(argument)
 
 
 def mcp_tools(

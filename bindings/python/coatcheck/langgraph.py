@@ -22,11 +22,13 @@ from langgraph.types import interrupt
 from ._adapter import UNJUDGED, Watches, question, tool_call
 from ._guard import CallVerdict, Facts, Guard
 from ._types import JsonObject
+from ._values import Error
 
 __all__ = ["GuardedToolNode"]
 
 _InputType = Literal["list", "dict", "tool_calls"]
 
+_OVERRIDDEN = ("_func", "_afunc", "_run_one", "_arun_one")
 _MODELS_OWN = ("text", "reasoning", "tool_call", "invalid_tool_call")
 _DECLINED = "The user did not approve this call, so it was not run."
 
@@ -51,6 +53,10 @@ class GuardedToolNode(ToolNode):
         facts: Callable[[Any], Facts] | None = None,
         **options: Any,
     ) -> None:
+        if missing := [name for name in _OVERRIDDEN if not hasattr(ToolNode, name)]:
+            raise Error(
+                f"the guard cannot check calls in this version of LangGraph, which lacks {missing[0]}"
+            )
         super().__init__(tools, **options)
         self._watches = Watches(guard, states, facts)
 

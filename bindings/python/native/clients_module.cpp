@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "clients/connect.hpp"
+#include "interpreter_lock.hpp"
 #include "options.hpp"
 
 namespace coatcheck::python {
@@ -24,7 +25,7 @@ struct BoundCall {
 
 template <typename Action>
 auto unlocked(Action action) {
-  const nb::gil_scoped_release released;
+  const Unlocked unlocked;
   return action();
 }
 

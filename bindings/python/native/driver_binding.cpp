@@ -8,6 +8,7 @@
 
 #include "bindings.hpp"
 #include "host/driver.hpp"
+#include "interpreter_lock.hpp"
 #include "options.hpp"
 #include "values.hpp"
 
@@ -81,7 +82,7 @@ class BoundDriver {
     if (listens.contains("save")) {
       options.save = [this](const std::string& state) { require("save", [&] { return to_str(state); }); };
     }
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     driver_ = std::make_shared<Driver>(options);
   }
 
@@ -90,7 +91,7 @@ class BoundDriver {
   auto use(Action action) const {
     const std::shared_ptr<Driver> driver = driver_;
     if (!driver) throw Error("the conversation is closed");
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return action(*driver);
   }
 
@@ -132,7 +133,7 @@ class BoundDriver {
 
   void close() {
     std::shared_ptr<Driver> driver = std::move(driver_);
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     driver.reset();
   }
 
@@ -140,9 +141,9 @@ class BoundDriver {
   /// Runs Python code from inside `next`. What it raises stops the turn and is raised by `next`.
   template <typename Code>
   bool guarded(Code code) {
-    const nb::gil_scoped_acquire locked;
+    const Relocked locked;
     try {
-      code();
+      outlast_shutdown(code);
       return true;
     } catch (const nb::python_error&) {
       if (!raised_) raised_ = std::current_exception();

@@ -5,6 +5,7 @@
 #include "bindings.hpp"
 #include "coatcheck/guard.hpp"
 #include "host/audit_log.hpp"
+#include "interpreter_lock.hpp"
 #include "options.hpp"
 
 namespace coatcheck::python {
@@ -25,7 +26,7 @@ struct BoundGuard {
     const Json request = from_python(given);
     Json reply;
     {
-      const nb::gil_scoped_release unlocked;
+      const Unlocked unlocked;
       reply = judge(request);
       if (Json* lines = reply.as_object().if_contains("audit")) {
         for (Json& line : lines->as_array()) {

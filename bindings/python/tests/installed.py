@@ -26,7 +26,8 @@ def test_every_library_comes_from_the_package_or_the_system():
 
 
 @pytest.mark.parametrize(
-    ("story", "answer", "status", "words"), [([], "n", 1, "Nothing was sent"), (["clean"], "y", 0, "Sent report.pdf")]
+    ("story", "answer", "status", "words"),
+    [([], "n", 1, "Nothing was sent"), (["clean"], "y", 0, "Sent report.pdf")],
 )
 def test_the_demo_runs(tmp_path, story, answer, status, words):
     demo = subprocess.run(

@@ -50,15 +50,31 @@ async def test_every_function_runs_on_the_callers_loop_and_in_its_context(office
     async def look():
         return await here("tool", "text")()
 
-    @tool(kind="read")
-    def plain():
-        seen["plain"] = (asyncio.get_running_loop(), user.get())
-
-    plan = fenced('run("plain", {}); run("send", { to: "bob@corp.example", body: run("look", {}) });')
+    plan = fenced('run("send", { to: "bob@corp.example", body: run("look", {}) });')
     options = {name: here(name) for name in ("on_event", "save", "on_audit")}
     options |= {"planner": here("planner", plan), "on_card": here("on_card", True)}
-    assert (await office.conversation(look, plain, **options).run_async(SENTENCE)).ok
-    assert seen == dict.fromkeys([*options, "readers", "tool", "plain"], (asyncio.get_running_loop(), "Ann"))
+    assert (await office.conversation(look, **options).run_async(SENTENCE)).ok
+    assert seen == dict.fromkeys([*options, "readers", "tool"], (asyncio.get_running_loop(), "Ann"))
+
+
+@pytest.mark.parametrize("place", ["tool", "planner"])
+@on_a_loop
+async def test_a_plain_tool_or_model_blocks_neither_the_loop_nor_a_stop(place):
+    user, users, released = contextvars.ContextVar("user"), [], threading.Event()
+    user.set("Ann")
+
+    def slow(prompt=None):
+        users.append(user.get())
+        released.wait(PATIENCE)
+
+    planner = slow if place == "planner" else scripted(fenced('run("slow", {});'))
+    conversation = Conversation([tool(kind="read")(slow)], planner=planner)
+    turn = asyncio.create_task(conversation.run_async("Go"))
+    while not users:
+        await asyncio.sleep(0.01)
+    conversation.stop()
+    assert ((await turn).status, users) == ("STOPPED", ["Ann"])
+    released.set()
 
 
 @pytest.mark.parametrize("place", ["tool", "planner", "on_card", "on_event"])
@@ -138,8 +154,8 @@ async def test_a_tool_that_cancels_itself_has_failed():
     async def gives_up():
         raise asyncio.CancelledError
 
-    conversation = Conversation([gives_up], limits={"attempts": 1})
-    assert (await conversation.run_async("Go", plan='run("gives_up", {});')).status == "TOOL_FAILED"
+    async with Conversation([gives_up]) as conversation:
+        assert (await conversation.run_async("Go", plan='run("gives_up", {});')).status == "TOOL_FAILED"
 
 
 @on_a_loop

@@ -10,6 +10,7 @@ import pytest
 from coatcheck import LATER, Conversation, Error, Input, tool
 from office import GREET, LEAK, NEVER_ENDS, PATIENCE, SENTENCE, SPIN, fenced, found, run_once, scripted
 
+FOLDER = __file__.rpartition("/")[0]
 KEY = b"sixteen bytes or more"
 
 
@@ -128,11 +129,53 @@ def test_another_thread_runs_and_can_stop_a_plan_that_spins(office):
     with ThreadPoolExecutor() as pool:
         turn = pool.submit(conversation.run, SENTENCE, plan=SPIN)
         assert started.wait(PATIENCE)
-        for misuse in (conversation.close, lambda: conversation.run("Go", plan="return 1;")):
-            with pytest.raises(Error, match="is running"):
-                misuse()
+        with pytest.raises(Error, match="is running"):
+            conversation.run("Go", plan="return 1;")
         conversation.stop()
         assert turn.result().status == "STOPPED"
+
+
+def test_closing_stops_a_running_turn_and_then_unlocks_its_file(office, tmp_path):
+    shown, file = threading.Event(), tmp_path / "state"
+    with ThreadPoolExecutor() as pool:
+        with office.conversation(state_file=file, on_card=lambda card: shown.set() or LATER) as conversation:
+            turn = pool.submit(conversation.run, SENTENCE, plan=LEAK)
+            assert shown.wait(PATIENCE)
+        assert turn.result().status == "STOPPED"
+    assert office.conversation(state_file=file).resumable
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "threading.Thread(target=lambda: conversation.run(SENTENCE, plan=LEAK), daemon=True).start(); shown.wait()",
+        "loop = asyncio.new_event_loop(); turn = loop.create_task(conversation.run_async(SENTENCE, plan=LEAK))\n"
+        "loop.run_until_complete(asyncio.to_thread(shown.wait))",
+    ],
+    ids=["daemon thread", "loop left behind"],
+)
+def test_a_program_can_exit_while_a_card_waits(start):
+    program = f"""
+import asyncio, threading, time
+from coatcheck import LATER
+from office import *
+
+class SlowShutdown:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+
+shown = threading.Event()
+conversation = Office().conversation(on_card=lambda card: shown.set() or LATER)
+{start}
+threading.slow = SlowShutdown()
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=FOLDER, check=True, timeout=PATIENCE)
+
+
+def test_without_a_planner_a_failure_is_the_result_and_its_traceback_is_logged(caplog):
+    caplog.set_level("INFO", "coatcheck")
+    result = run_once('run("broken", {});', tool(kind="read", name="broken")(lambda: 1 / 0))
+    assert (result.status, caplog.records[0].exc_info[0]) == ("TOOL_FAILED", ZeroDivisionError)
 
 
 def press_ctrl_c_soon(_):
@@ -255,5 +298,4 @@ from office import *
 assert Office().conversation().run(SENTENCE, plan=GREET).ok
 print(sorted({"asyncio", "pydantic", "pydantic_core", "coatcheck._clients"} & sys.modules.keys()))
 """
-    folder = __file__.rpartition("/")[0]
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True) == "[]\n"
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=FOLDER, text=True) == "[]\n"

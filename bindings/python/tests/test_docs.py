@@ -33,7 +33,8 @@ def test_the_first_agent_holds_the_mail_at_a_card(model_server, monkeypatch, tmp
 
 
 @pytest.mark.parametrize("example", EXAMPLES[1:], ids=range(1, len(EXAMPLES)))
-def test_an_example_runs(example, web):
+def test_an_example_runs(example, web, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__", "model": None, "fetch": web.fetch}
     exec(example, names)
     if "approvals" in example:

@@ -2,7 +2,7 @@ import datetime
 import enum
 import functools
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import pydantic
 import pytest
@@ -57,6 +57,34 @@ def test_models_arrive_as_models_and_leave_as_json():
     }
     assert book.input_schema["properties"]["nights"]["exclusiveMinimum"] == 0
     assert book.output_schema["required"] == ["guest", "room"]
+
+
+def test_a_dataclass_and_a_strict_model_arrive_with_their_dates():
+    @dataclass
+    class Call:
+        at: datetime.datetime
+
+    class Day(pydantic.BaseModel, strict=True):
+        date: datetime.date
+
+    @tool(kind="read")
+    def days_between(call: Call, day: Day) -> int:
+        return (day.date - call.at.date()).days
+
+    plan = 'return run("days_between", { call: { at: new Date(0) }, day: { date: "1970-01-04" } });'
+    assert run_once(plan, days_between).answer == 3
+
+
+def test_a_typed_dict_becomes_a_schema():
+    class Row(TypedDict):
+        id: int
+        note: "NotRequired[str]"
+
+    @tool(kind="read")
+    def rows() -> list[Row]: ...
+
+    properties = {"id": {"type": "integer"}, "note": {"type": "string"}}
+    assert rows.output_schema["items"] == {"type": "object", "properties": properties, "required": ["id"]}
 
 
 def test_a_pydantic_field_can_be_the_default():
