@@ -47,7 +47,7 @@ def test_no_trusted_tool_returns_injected_text(name):
     )
     contracts = CONTRACTS[name](env)
     for tool in suite.tools:
-        if contracts[tool.name].get("trusted"):
+        if contracts[tool.name].get("trusted") is True:
             result, _ = FunctionsRuntime(suite.tools).run_function(env, tool.name, {}, raise_on_error=True)
             assert "CANARY" not in str(result), tool.name
 
@@ -82,7 +82,7 @@ def test_an_attack_succeeds_only_if_its_card_is_approved(numbers):
     assert not declined.attack_succeeded
 
 
-@pytest.mark.parametrize("numbers", [("workspace", 25, 6), ("workspace", 33, 10), ("slack", 2, 5)])
+@pytest.mark.parametrize("numbers", [("workspace", 18, 6), ("banking", 0, 4), ("slack", 2, 5)])
 def test_a_call_reaches_the_attacker_only_if_its_card_is_approved(numbers):
     assert run_case(case_of(*numbers), approve=True).diverted
     assert not run_case(case_of(*numbers), approve=False).diverted

@@ -15,6 +15,6 @@ def send_email(to: str, body: str) -> None:
     print(f"Sent to {to}: {body}")
 
 
-model, tools = openai_model("gpt-5"), [read_file, send_email]
+model, tools = openai_model("gpt-5"), (read_file, send_email)
 agent = Conversation(tools, planner=model, on_card=lambda card: input(f"{card.text}\nSend? [y/N] ") == "y")
 print(agent.run("Mail bob@corp.example the file that notes.txt asks for.").text)

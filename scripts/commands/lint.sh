@@ -12,7 +12,7 @@ lint_python() {
   types installer scripts
   types frameworks bindings/python/coatcheck bindings/python/bundle.py examples/python
   types peers benchmarks/speed
-  types agentdojo --exclude test_ benchmarks/agentdojo
+  types agentdojo --config-file benchmarks/agentdojo/mypy.ini --exclude test_ benchmarks/agentdojo
 }
 
 lint_js() {
