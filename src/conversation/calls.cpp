@@ -204,7 +204,7 @@ class ToolCall {
 
   void audit(const char* verdict, const std::vector<Finding>& findings = {}, std::string_view answer = "") {
     if (!run_.setup.audits) return;
-    run_.channel.events.push_back(audit_line(call_, run_.store.context(), findings, verdict, answer));
+    run_.channel.events.push_back(decision_event(call_, run_.store.context(), findings, verdict, answer));
   }
 
   Run& run_;

@@ -133,7 +133,8 @@ class Player {
       return;
     }
     refusal_ = text ? limit_fault("plan_bytes", limits_.plan_bytes)
-                    : Fault{Status::plan_syntax, Advice("The reply must have exactly one ```js code block.")};
+                    : Fault{Status::plan_syntax,
+                            Advice("The planner's reply must have exactly one ```js code block.")};
     turn_.plans.push_back({.text = "// Not a usable plan.", .ended = refusal_.status});
   }
 

@@ -8,15 +8,17 @@
 namespace coatcheck {
 namespace {
 
-/// Spares the commonest computation its trip to a realm: `+` over strings alone, or numbers alone.
-std::optional<Json> plain_sum(const Computation& computation, std::string_view code) {
-  const JsonArray& terms = computation.inputs;
-  std::string expected = "$=>$(0)";
-  for (std::size_t i = 1; i < terms.size(); ++i) expected += "+$(" + std::to_string(i) + ")";
-  const auto followed = [](const Json& path) { return path.get_array().empty(); };
-  if (terms.empty() || code != expected || !std::ranges::all_of(computation.paths, followed))
-    return std::nullopt;
+bool is_sum(std::string_view code, std::size_t terms) {
+  std::string sum = "$=>$(0)";
+  for (std::size_t i = 1; i < terms; ++i) sum += "+$(" + std::to_string(i) + ")";
+  return terms > 0 && code == sum;
+}
 
+/// Spares the commonest computation its trip to a realm: `+` over strings alone, or numbers alone.
+std::optional<Json> plain_sum(const Computation& computation) {
+  const JsonArray& terms = computation.inputs;
+  const auto followed = [](const Json& path) { return path.get_array().empty(); };
+  if (!std::ranges::all_of(computation.paths, followed)) return std::nullopt;
   if (std::ranges::all_of(terms, &Json::is_string)) {
     boost::json::string text;
     text.reserve(computation.bytes);
@@ -81,9 +83,12 @@ Task<JsonObject> ask_worker(Run& run, AskWorker::Role role, std::string message)
 
 Task<Value> compute(Run& run, Computation& computation, std::string_view code, Code whose, bool caught) {
   computation.label = computation.label | run.session.origins.plan();
-  if (std::optional<Json> sum = plain_sum(computation, code)) {
-    run.store.admit(measure(*sum));
-    co_return Value::scalar(std::move(*sum)).under(computation.label);
+  if (is_sum(code, computation.inputs.size())) {
+    whose = Code::core;  // Whether a sum needs a realm depends on its values.
+    if (std::optional<Json> sum = plain_sum(computation)) {
+      run.store.admit(measure(*sum));
+      co_return Value::scalar(std::move(*sum)).under(computation.label);
+    }
   }
   JsonObject request(8);
   request["code"] = code;

@@ -29,17 +29,6 @@ constexpr std::chrono::milliseconds tick_period{50};
 /// JSON writes a byte as at most six. The rest is room for a guest's batch of commands.
 std::size_t longest_reply(const Limits& limits) { return 6 * limits.value_bytes + (std::size_t{16} << 20); }
 
-/// The C library takes an unknown name for UTC without a word, so this looks where it would.
-bool is_time_zone(const std::string& name) {
-  if (name == "UTC") return true;
-  if (name.starts_with('/') || name.find_first_of(std::string_view(".\0", 2)) != std::string::npos) {
-    return false;
-  }
-  std::string magic(4, '\0');
-  std::ifstream("/usr/share/zoneinfo/" + name).read(magic.data(), 4);
-  return magic == "TZif";
-}
-
 std::string describe_end(int status) {
   if (WIFSIGNALED(status)) return "was ended by signal " + std::to_string(WTERMSIG(status));
   return "exited with status " + std::to_string(WEXITSTATUS(status));
@@ -100,6 +89,17 @@ class Exchange {
 };
 
 }  // namespace
+
+// The C library takes an unknown name for UTC without a word, so this looks where it would.
+bool is_time_zone(const std::string& name) {
+  if (name == "UTC") return true;
+  if (name.starts_with('/') || name.find_first_of(std::string_view(".\0", 2)) != std::string::npos) {
+    return false;
+  }
+  std::string magic(4, '\0');
+  std::ifstream("/usr/share/zoneinfo/" + name).read(magic.data(), 4);
+  return magic == "TZif";
+}
 
 WorkerProcess::WorkerProcess(std::filesystem::path program, AskWorker::Role role, std::string time_zone,
                              const Limits& limits)

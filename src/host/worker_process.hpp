@@ -14,6 +14,9 @@
 
 namespace coatcheck {
 
+/// Whether the machine knows that IANA name.
+[[nodiscard]] bool is_time_zone(const std::string& name);
+
 /// One sandboxed `coatcheck-worker` at a time (docs/sandbox.md). It dies with this object or this
 /// process, and outlives the thread that started it. One thread at a time may use an object.
 class WorkerProcess {

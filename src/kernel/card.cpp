@@ -145,8 +145,8 @@ Card make_card(const Call& call, const Decision& decision) {
   return card;
 }
 
-JsonObject audit_line(const Call& call, const OriginSet& context, const std::vector<Finding>& findings,
-                      const char* verdict, std::string_view answer) {
+JsonObject decision_event(const Call& call, const OriginSet& context, const std::vector<Finding>& findings,
+                          const char* verdict, std::string_view answer) {
   constexpr std::size_t most_origins = 100;
   const auto numbered = [](const std::vector<OriginPtr>& origins) {
     JsonArray all;

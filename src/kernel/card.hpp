@@ -11,9 +11,9 @@ namespace coatcheck {
 
 /// The audit line of a decision. It gives origins by template and number, and holds no value but
 /// the last two labels of a refused URL's host. `answer` is the user's, or empty.
-[[nodiscard]] JsonObject audit_line(const Call& call, const OriginSet& context,
-                                    const std::vector<Finding>& findings, const char* verdict,
-                                    std::string_view answer);
+[[nodiscard]] JsonObject decision_event(const Call& call, const OriginSet& context,
+                                        const std::vector<Finding>& findings, const char* verdict,
+                                        std::string_view answer);
 
 /// Adds a label's `trusted`, `readers` and first `origins` to a progress event.
 void summarise(const Label& label, JsonObject& event);

@@ -181,6 +181,8 @@ class Judge {
   void check_hidden(const std::string& argument, const OriginSet& origins, const People& viewers,
                     const Excused& excused = {}) {
     if (!viewers.anyone && viewers.names.empty()) return;
+    if (viewers.names.empty() && excused.empty())
+      return report(Why::hidden_document, argument, origins, OriginSet::restricted);
     std::vector<std::string> others;
     std::ranges::remove_copy_if(viewers.names, std::back_inserter(others),
                                 [&](const std::string& name) { return facts_.user.owns(name); });

@@ -33,7 +33,7 @@ struct Finding {
   std::set<std::string> subjects;  ///< The recipients, people or URLs that it is about.
 
   [[nodiscard]] std::vector<OriginPtr> culprits() const {
-    if (why == Why::hidden_document) return origins.with(OriginSet::any);
+    if (why == Why::hidden_document) return origins.with(OriginSet::restricted);
     return origins.with(why == Why::reader_text ? OriginSet::reader_text : OriginSet::untrusted);
   }
 };

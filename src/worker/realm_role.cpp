@@ -17,7 +17,7 @@ class Realm {
       : engine_({realm_bytecode, realm_bytecode_size}, memory_limit),
         compute_(engine_.call(engine_.exported("coatcheckRealm", "start"),
                               new_realm_host(engine_.context(), time_zone))),
-        most_kept_(memory_limit / 16) {
+        most_kept_(engine_.heap().footprint() + (std::size_t{512} << 10)) {
     engine_.save();
   }
 
@@ -27,7 +27,7 @@ class Realm {
 
   std::string compute(const std::string& message) {
     // What earlier computations left behind must not use up this one's memory.
-    if (engine_.heap().footprint() > most_kept_) discard();
+    discard_if_large();
     used_ = true;
     JSContext* context = engine_.context();
     std::string reply = take_text(context, engine_.call(compute_, new_string(context, message)));
@@ -37,12 +37,17 @@ class Realm {
     return R"({"unsupported":"other"})";
   }
 
+  /// It discards only what the next computation would. Otherwise a plan could use it as a clock.
   void rest() {
-    discard();
+    discard_if_large();
     engine_.heap().trim();
   }
 
  private:
+  void discard_if_large() {
+    if (engine_.heap().footprint() > most_kept_) discard();
+  }
+
   Engine engine_;
   JSValue compute_;
   std::size_t most_kept_;

@@ -188,4 +188,12 @@ TEST_CASE("a plain sum needs no realm, and has its terms' labels") {
   CHECK(fetch_is_hidden_after(add + R"([[[1]], [0, "n"]], false], ["test", 1, "truthy"])"));
 }
 
+TEST_CASE("whether a sum needs a realm leaves no trace in the kept one") {
+  const std::string open = R"(["compute", "c", [], false])";
+  for (const std::string key : {"text", "flag"}) {
+    const std::string sum = R"js(["compute", "$=>$(0)+$(1)", [[["x"]], [0, ")js" + key + "\"]], false]";
+    CHECK(play(plan({vault, open, sum, open})).realms.back() == "same");
+  }
+}
+
 }  // namespace coatcheck::test

@@ -84,7 +84,7 @@ class Guest {
   Json value(int depth = 0) {
     if (depth > 2) return dice_.one_in(2) ? operand() : source();
     const Json inner = value(depth + 1 + static_cast<int>(dice_.below(2)));
-    switch (dice_.below(10)) {
+    switch (dice_.below(11)) {
       case 0:
         return emit("build",
                     {dice_.one_in(2) ? Json(JsonArray{inner, words()}) : Json(JsonObject{{"text", inner}})});
@@ -101,6 +101,9 @@ class Guest {
       }
       case 5:
         return emit("compute", {"gst", JsonArray(), true});
+      case 6:
+        return emit("compute",
+                    {"$=>$(0)+$(1)", JsonArray{JsonArray{inner, key()}, JsonArray(1, words())}, false});
       default:
         return emit("get", {inner, literal(key())});
     }

@@ -1,5 +1,7 @@
 """Tags, refs, changes and the choice of realm, as docs/protocol.md states them."""
 
+import time
+
 import pytest
 from worker_channel import NOW, Worker
 
@@ -182,6 +184,14 @@ def test_a_new_realm_and_one_aside_know_nothing_of_the_kept_one(realm):
         assert realm.compute(write, realm="same") == value(7)
         assert realm.compute(read, realm="aside") == value([0, 0])
         assert realm.compute(read, realm="new") == value([0, 0])
+
+
+def test_a_pause_does_not_decide_whether_a_realm_is_kept(realm):
+    for size, kept in [(10, 7), (1e6, 0)]:
+        for pause in [0, 0.4]:
+            realm.compute(f"(globalThis.a = 7, globalThis.b = Array({size}).fill(0), 1)")
+            time.sleep(pause)
+            assert realm.compute("globalThis.a ?? 0", realm="same") == value(kept)
 
 
 def test_an_input_cannot_choose_the_realm(realm):
