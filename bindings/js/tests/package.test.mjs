@@ -81,9 +81,13 @@ browserTest("the manual's web app shows its first card", async (page, t) => {
   await page.getByText("USER_SAID_NO").waitFor();
 });
 
-test("the manual's guard refuses the leak", async (t) => {
-  await writeAgent(t, codeIn("../../docs/javascript.md")[1]);
-  assert.equal((await inApp(process.execPath, "agent.js")).stdout, "2 refuse\n");
+test("the manual's waiting card and its guard print what their comments say", async (t) => {
+  const outputs = [];
+  for (const example of codeIn("../../docs/javascript.md").slice(1)) {
+    await writeAgent(t, example);
+    outputs.push((await inApp(process.execPath, "agent.js")).stdout);
+  }
+  assert.deepEqual(outputs, ["emptied\n", "2 refuse\n"]);
 });
 
 test("its types hold under strict settings", async () => {

@@ -17,6 +17,7 @@ const MODULES = ["core", "lower"];
 
 async function bundle(entry: string, options: BuildOptions, platform = "browser"): Promise<string> {
   const { outputFiles = [] } = await build({
+    absWorkingDir: process.cwd(),
     entryPoints: [entry],
     bundle: true,
     write: false,
