@@ -1,14 +1,10 @@
 // Random plans that always end. Calls, updates and exits are mixed into every kind of position.
 
+import { random } from "./random.mjs";
+
 /** The same seed always gives the same plan. */
 export function generate(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  function below(limit) {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * limit);
-  }
-  const pick = (choices) => choices[below(choices.length)];
-  const oneOf = (...makers) => pick(makers.filter(Boolean))();
+  const { below, pick, oneOf } = random(seed);
   let names = 0;
   const fresh = () => `v${names++}`;
 

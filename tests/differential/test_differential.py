@@ -29,6 +29,11 @@ def test_everyday_plans_match_node_and_few_are_refused():
     assert counts["refused"] <= 0.03 * counts["plans"]
 
 
+def test_corners_of_what_must_work_match_node():
+    counts = compare("corners")
+    assert counts["same"] == counts["plans"] > 0
+
+
 def test_tricky_plans_match_node_or_are_refused():
     counts = compare("tricky")
     assert counts["same"] > counts["plans"] / 2
@@ -37,3 +42,8 @@ def test_tricky_plans_match_node_or_are_refused():
 def test_generated_plans_match_node_and_most_run():
     counts = compare("generated", "150")
     assert counts["same"] - counts["threw"] >= 0.8 * counts["plans"]
+
+
+def test_generated_changes_through_several_names_match_node_and_most_run():
+    counts = compare("aliases", "150")
+    assert counts["same"] - counts["threw"] >= 0.9 * counts["plans"]

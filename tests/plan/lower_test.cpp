@@ -148,6 +148,12 @@ TEST_CASE("the program grows in line with the plan") {
   }
 }
 
+TEST_CASE("a long plan is split into functions, which the engine compiles one by one") {
+  const Json reply = lowered("let n = run('read', {});" + repeat("if (n) n++;", 2000));
+  const std::string_view program = reply.at("program").as_string();
+  CHECK(program.size() - program.rfind("function*") < 20'000);
+}
+
 TEST_CASE("a malformed start message is an error") {
   CHECK_THROWS_AS((void)lower_message("{}"), Error);
   CHECK_THROWS_AS((void)lower_message("["), Error);
