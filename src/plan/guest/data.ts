@@ -1,7 +1,7 @@
 // Makes, reads and changes arrays and objects. While the guest holds one, each part keeps its label.
 
-import { takeOver } from "./aliases";
-import { attempt, perform, REFUSE } from "./commands";
+import { relate, takeOver } from "./aliases";
+import { attempt, perform, send } from "./commands";
 import { apply, CHANGES_FIRST, isKnown, SHALLOW_COPY } from "./evaluate";
 import { give, lend, MISSING } from "./operands";
 import {
@@ -138,6 +138,15 @@ export function* restOfObject(position: string, object: Value, taken: Value[]): 
   return yield* apply(code, [object, container(taken)], SHALLOW_COPY);
 }
 
+/** The value itself if it is an array, so that its items keep their labels; else an array of its items. */
+function* asArray(source: Ref): Task<Ref> {
+  const copy = yield* apply(["(x=>Array.isArray(x)&&x.constructor===Array||[...x])(", ")"], [source]);
+  // Only the label of the array's shape goes into the choice.
+  const choice = yield* apply(["", "===Array?0:1"], [source], { uses: [[0, "constructor"]], keepsNothing: true });
+  const both = send("build", `[${give(source)},${give(copy)}]`);
+  return new Ref(send("get", `${both},${give(choice)}`));
+}
+
 /** What an array pattern takes from `source`: `size` items, and then, if `rest`, an array of the others. */
 export function* unpack(position: string, source: Value, size: number, rest: boolean): Task<Value[]> {
   attempt.position = position;
@@ -146,17 +155,16 @@ export function* unpack(position: string, source: Value, size: number, rest: boo
   if (Array.isArray(parts)) {
     return [...indexes.map((index) => parts[index]), rest ? container(parts.slice(size)) : undefined];
   }
-  let list = source;
-  if (source instanceof Ref && !source.uniform) {
-    // Reading by index keeps the items' labels apart, but is right only for what iterates like an array.
-    const same = `Array.isArray(x)||[...x].slice(0,${String(size)}).every((item,i)=>Object.is(item,x[i]))`;
-    yield* apply([`(x=>${same}||${REFUSE})(`, ")"], [source], { keepsNothing: true });
-  } else {
-    list = yield* apply(["[...", "]"], [source], SHALLOW_COPY);
-  }
+  const mixed = source instanceof Ref && !source.uniform;
+  const list = yield* (mixed ? asArray(source) : apply(["[...", "]"], [source], SHALLOW_COPY));
   const items: Value[] = [];
-  for (const index of indexes) items.push(yield* get(position, list, index));
-  if (rest) items.push(yield* apply(["[...", `].slice(${String(size)})`], [list], SHALLOW_COPY));
+  for (const index of indexes) {
+    const item = yield* get(position, list, index);
+    const twin = mixed ? yield* get(position, source, index) : undefined;
+    if (twin instanceof Ref) relate(item, twin, 0, []);
+    items.push(item);
+  }
+  if (rest) items.push(yield* apply(["[...", `].slice(${String(size)})`], [source], SHALLOW_COPY));
   return items;
 }
 
