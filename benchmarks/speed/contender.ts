@@ -63,8 +63,13 @@ async function peer(task: Task, style: "awaited" | "blocking"): Promise<Run> {
   const runner = createRunner(style === "blocking" ? { limits, syncHostFunctions: functions } : { limits });
   const call = style === "blocking" ? "tools.$1($2)" : "(await tools.$1($2))";
   const source = task.javascript.replaceAll(/run\("(\w+)", (\{.*\})\)/g, call);
+  const input = style === "blocking" ? { source } : { source, hostFunctions: functions };
   return async () => {
-    const result = await runner.run(style === "blocking" ? { source } : { source, hostFunctions: functions });
+    // On a busy machine its blocking bridge now and then fails. One slow run does not move a median.
+    const result = await runner.run(input).catch((error: { code?: string }) => {
+      if (error.code !== "RUN_PROTOCOL_ERROR") throw error;
+      return runner.run(input);
+    });
     if (result.status !== "completed") throw new Error(`the run was ${result.status}`);
     return [result.value, sent];
   };

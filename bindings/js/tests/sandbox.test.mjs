@@ -103,6 +103,11 @@ test("what a computation hides in a built-in does not reach one with a lower lab
   assert.equal(await answerOf(seek), "undefined");
 });
 
+test("a value's own keys `realm` and `limits` are only data", async () => {
+  const tools = { get: { contract: { kind: "read" }, call: () => ({ n: 1, realm: "aside", limits: { ms: 0, bytes: 0 } }) } };
+  assert.deepEqual(await answerOf(`return Object.keys(run("get", {}));`, { tools }), ["n", "realm", "limits"]);
+});
+
 test("conversations that run at once get their own answers", async () => {
   const numbers = [1, 2, 3, 4, 5, 6];
   const answers = numbers.map((n) => {

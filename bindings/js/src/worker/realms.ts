@@ -23,7 +23,9 @@ export class Realms {
   }
 
   async reply(message: string): Promise<string> {
-    const { realm, limits } = JSON.parse(message) as { realm: string; limits: Budget };
+    // The members after the inputs, which can be large. From a key inside an input, this would not parse.
+    const tail = `{${message.slice(message.lastIndexOf(`,"realm":`) + 1)}`;
+    const { realm, limits } = JSON.parse(tail) as { realm: string; limits: Budget };
     const place = realm === "aside" ? "aside" : "kept";
     const engine = this.#engines.get(place) ?? (await this.#start());
     if (realm !== "same") engine.reset();
