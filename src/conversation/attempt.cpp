@@ -189,8 +189,8 @@ Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
       break;
   }
   if (given(0) == "function") fail_unsupported(given(0));
-  fail(Status::plan_unsupported,
-       Advice("That can't be done around a call. Write it with plain variables and `for … of`."));
+  fail(Status::plan_unsupported, Advice("That can't be done around a call. Use plain variables, `for … of` "
+                                        "over a plain array, and `await` on each promise."));
 }
 
 Task<Value> Attempt::get(const JsonArray& command) {

@@ -9,6 +9,19 @@
 namespace coatcheck {
 namespace {
 
+/// With a misspelled name, the real recipient would not count among those who see the call.
+void check_recipients(const ToolSpec& tool) {
+  const std::vector<std::string>& names = tool.contract.recipients;
+  const JsonObject* schema = tool.input_schema.if_object();
+  if (names.empty() || schema == nullptr || !schema->contains("properties")) return;
+  const Json* others = schema->if_contains("additionalProperties");
+  const JsonObject* listed = schema->at("properties").if_object();
+  if (others == nullptr || *others != false || listed == nullptr) return;
+  if (std::ranges::any_of(names, [&](const std::string& name) { return listed->contains(name); })) return;
+  throw Error("the contract of " + tool.name + " names the recipient `" + safe_name(names.front()) +
+              "`, but the tool has no such argument");
+}
+
 void check_setup(const Setup& setup) {
   constexpr std::size_t least_secret = 16;
   if (setup.key.size() < least_secret || setup.nonce.size() < least_secret) {
@@ -20,6 +33,7 @@ void check_setup(const Setup& setup) {
     if (name.empty() || name != tool.name)
       throw Error("a tool's name is empty or holds invisible characters: " + name);
     if (!names.insert(tool.name).second) throw Error("two tools are named " + name);
+    check_recipients(tool);
   }
 }
 

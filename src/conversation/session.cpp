@@ -19,7 +19,7 @@ Run::Run(Session& within)
     hear(each, each.sentence);
     for (const NoteRecord& note : each.notes) hear(each, note.text);
   }
-  for (const Links::Source& source : session.answer_sources) links.add(source);
+  links.inherit(session.answer_sources);
   for (const auto& [identifier, value] : session.inputs) {
     // An earlier answer that comes back may hold a URL that a plan or the reader composed.
     const OriginPtr origin = value.label().content.with(OriginSet::any).front();

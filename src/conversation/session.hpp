@@ -23,9 +23,9 @@ struct Session {
   Channel channel;
   Record record;
   Origins origins;
-  std::vector<Value> answers;                 ///< One for each earlier turn.
-  std::vector<Links::Source> answer_sources;  ///< The results that those came from.
-  std::map<std::string, Value> inputs;        ///< Of the last turn, while it is unfinished.
+  std::vector<Value> answers;           ///< One for each earlier turn.
+  Links::Sources answer_sources;        ///< The results that those came from.
+  std::map<std::string, Value> inputs;  ///< Of the last turn, while it is unfinished.
   std::size_t cards_shown = 0;
 };
 

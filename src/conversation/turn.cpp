@@ -21,6 +21,10 @@ namespace {
 std::string describe(const Fault& fault, std::size_t line) {
   constexpr std::size_t longest_detail = 2000;
   std::string text = fault.advice.text();
+  // In these, the first sentence says what happened, and the rest is for the planner.
+  const bool ran = fault.status == Status::compute_failed || fault.status == Status::tool_failed ||
+                   fault.status == Status::reader_no_answer;
+  if (const std::size_t end = text.find(". "); ran && end != std::string::npos) text.resize(end + 1);
   if (line > 0 && !text.starts_with("Line ")) text = "Line " + std::to_string(line) + ": " + text;
   if (!fault.detail.empty()) text += " " + unpadded(std::string_view(fault.detail).substr(0, longest_detail));
   // The cause of a model's failure is the host's own text, and often names the server's address.
@@ -190,9 +194,8 @@ Task<void> play_turn(Run& run, std::optional<std::string> first_plan) {
       result.status == Status::stopped || result.status == Status::model_failed || run.save_failed;
   session.record.ledger = session.record.unfinished ? run.ledger.entries() : std::vector<Ledger::Entry>();
   if (!session.record.unfinished) session.inputs.clear();
-  OriginSet in_answers;
-  for (const Value& each : session.answers) in_answers = in_answers | each.whole_label().origins();
-  session.answer_sources = run.links.sources_of(in_answers);
+  std::ranges::move(run.links.sources_of(answer.whole_label().origins()),
+                    std::back_inserter(session.answer_sources));
 
   try {
     co_await run.save();

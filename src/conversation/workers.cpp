@@ -16,18 +16,22 @@ bool is_sum(std::string_view code, std::size_t terms) {
 
 /// Spares the commonest computation its trip to a realm: `+` over strings alone, or numbers alone.
 std::optional<Json> plain_sum(const Computation& computation) {
-  const JsonArray& terms = computation.inputs;
   const auto followed = [](const Json& path) { return path.get_array().empty(); };
   if (!std::ranges::all_of(computation.paths, followed)) return std::nullopt;
-  if (std::ranges::all_of(terms, &Json::is_string)) {
+  const auto all_are = [&](auto is_kind) {
+    return std::ranges::all_of(computation.inputs, [&](const Value& term) {
+      return term.type() == Value::Type::scalar && (term.json().*is_kind)();
+    });
+  };
+  if (all_are(&Json::is_string)) {
     boost::json::string text;
     text.reserve(computation.bytes);
-    for (const Json& term : terms) text.append(term.get_string());
+    for (const Value& term : computation.inputs) text.append(term.json().get_string());
     return Json(std::move(text));
   }
-  if (!std::ranges::all_of(terms, &Json::is_number)) return std::nullopt;
+  if (!all_are(&Json::is_number)) return std::nullopt;
   double sum = -0.0;
-  for (const Json& term : terms) sum += term.to_number<double>();
+  for (const Value& term : computation.inputs) sum += term.json().to_number<double>();
   const bool whole = sum == std::trunc(sum) && std::abs(sum) < 0x1p53 && !(sum == 0 && std::signbit(sum));
   return whole ? Json(static_cast<std::int64_t>(sum)) : Json(sum);
 }
@@ -90,16 +94,20 @@ Task<Value> compute(Run& run, Computation& computation, std::string_view code, C
       co_return Value::scalar(std::move(*sum)).under(computation.label);
     }
   }
+  std::string message = R"({"inputs":[)";
+  for (const Value& input : computation.inputs) {
+    if (message.back() != '[') message += ',';
+    computation.wire.write(input, message);
+  }
   JsonObject request(8);
   request["code"] = code;
-  request["inputs"] = std::move(computation.inputs);
   request["paths"] = std::move(computation.paths);
   request["tags"] = computation.wire.wrote_tags();
   request["writes"] = whose == Code::plan_writing;
   request["realm"] = whose == Code::core ? "aside" : run.store.may_share_realm(computation) ? "same" : "new";
   request["now"] = run.turn.started_ms;
   request["limits"] = worker_limits(run.setup.limits);
-  std::string message = to_text(std::move(request));
+  message.append("],").append(to_text(std::move(request)), 1);
   const JsonObject reply = co_await ask_worker(run, AskWorker::Role::realm, std::move(message));
 
   if (const Json* what = reply.if_contains("unsupported")) fail_unsupported(*what);

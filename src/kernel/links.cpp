@@ -1,6 +1,7 @@
 #include "kernel/links.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/digest.hpp"
 
@@ -56,14 +57,19 @@ void Links::add_words(std::string_view words) {
   words_.add(words);
 }
 
-void Links::add(Source source) { sources_.push_back(std::move(source)); }
+void Links::add(Source source) { sources_.push_back(std::make_shared<Source>(std::move(source))); }
 
-std::vector<Links::Source> Links::sources_of(const OriginSet& origins) const {
+void Links::inherit(const Sources& earlier) {
+  sources_ = earlier;
+  inherited_ = earlier.size();
+}
+
+Links::Sources Links::sources_of(const OriginSet& origins) const {
   std::unordered_set<std::uint64_t> wanted;
   for (const OriginPtr& origin : origins.with(OriginSet::any)) wanted.insert(origin->document);
-  std::vector<Source> kept;
-  for (const Source& source : sources_) {
-    if (!source.documents.empty() && wanted.contains(source.documents.back().origin->document)) {
+  Sources kept;
+  for (const auto& source : std::span(sources_).subspan(inherited_)) {
+    if (!source->documents.empty() && wanted.contains(source->documents.back().origin->document)) {
       kept.push_back(source);
     }
   }
@@ -73,7 +79,7 @@ std::vector<Links::Source> Links::sources_of(const OriginSet& origins) const {
 // In order, so that a URL which a call carried is known as the model's before any result echoes it.
 void Links::catch_up() {
   for (; searched_ < sources_.size(); ++searched_) {
-    const Source& source = sources_[searched_];
+    const Source& source = *sources_[searched_];
     for_each_text(source.arguments, nullptr, false, [&](const Text& text) { seen_.wrote(text.text); });
     if (source.documents.empty()) continue;
     search(seen_, source.documents.back().value, page_of(source.arguments));

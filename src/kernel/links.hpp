@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <set>
@@ -21,6 +20,8 @@ class Links {
     std::vector<Document> documents;  ///< Empty where the result is no source of copies.
   };
 
+  using Sources = std::vector<std::shared_ptr<const Source>>;
+
   /// What the link exception has covered in a turn: one URL for each document's name. Both are keyed
   /// digests, since they are saved.
   using Excuses = std::map<std::string, std::string>;
@@ -32,8 +33,10 @@ class Links {
   /// The user's words in this turn, which also give user-words URLs.
   void add_words(std::string_view words);
   void add(Source source);
-  /// The sources that have a part in `origins`: what a later turn needs to use this turn's answer.
-  [[nodiscard]] std::vector<Source> sources_of(const OriginSet& origins) const;
+  /// Shares what `sources_of` gave in earlier turns. Call it before `add`.
+  void inherit(const Sources& earlier);
+  /// The added sources that have a part in `origins`: what a later turn needs to use this turn's answer.
+  [[nodiscard]] Sources sources_of(const OriginSet& origins) const;
 
   [[nodiscard]] url::Class classify(std::string_view url);
 
@@ -57,7 +60,8 @@ class Links {
   void catch_up();
 
   std::string key_;
-  std::deque<Source> sources_;
+  Sources sources_;
+  std::size_t inherited_ = 0;
   std::size_t searched_ = 0;
   std::unordered_map<std::uint64_t, Held> held_;
   url::Seen seen_;

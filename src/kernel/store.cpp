@@ -129,7 +129,7 @@ void Store::add_input(Computation& computation, Value value, std::span<const Jso
   computation.label = computation.label | value.whole_label();
   computation.bytes += value.bytes();
   if (computation.bytes > limits_.compute_bytes) fail_limit("compute_bytes", limits_.compute_bytes);
-  computation.inputs.push_back(computation.wire.write(value));
+  computation.inputs.push_back(std::move(value));
   computation.paths.push_back(JsonArray(path.begin(), path.end()));
 }
 

@@ -13,7 +13,7 @@ namespace coatcheck {
 /// One computation, between its request and its reply.
 struct Computation {
   Wire wire;
-  JsonArray inputs;
+  std::vector<Value> inputs;
   JsonArray paths;
   Label label;  ///< Of whatever comes back.
   std::size_t bytes = 0;

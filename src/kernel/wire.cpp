@@ -1,5 +1,6 @@
 #include "kernel/wire.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -17,41 +18,50 @@ double special_number(const Json& name) {
 
 }  // namespace
 
-Json Wire::tagged(std::string_view tag, Json content) {
-  wrote_tags_ = true;
-  JsonObject object(2);
-  object.emplace("$", tag);
-  if (!content.is_null()) object.emplace("v", std::move(content));
-  return object;
+template <class Scalar>
+void Wire::append(Scalar scalar, std::string& out) {
+  std::array<char, 4096> buffer;
+  for (serializer_.reset(scalar); !serializer_.done();) out += serializer_.read(buffer.data(), buffer.size());
 }
 
-Json Wire::write(const Value& value) {
-  using Type = Value::Type;
-  if (value.type() == Type::undefined || value.type() == Type::gone) return tagged("undefined", nullptr);
-  if (value.type() == Type::scalar) {
-    const double* number = value.json().if_double();
-    if (number == nullptr || std::isfinite(*number)) return value.json();
-    return tagged("number", std::isnan(*number) ? "NaN" : *number > 0 ? "Infinity" : "-Infinity");
-  }
-  const auto [known, is_new] = written_.try_emplace(value.identity(), objects_.size());
-  if (!is_new) return tagged("ref", known->second);
-  objects_.emplace_back(value);
+void Wire::open_tag(std::string_view tag, std::string& out) {
+  wrote_tags_ = true;
+  out += R"({"$":)";
+  append(tag, out);
+  if (tag != "undefined") out += R"(,"v":)";
+}
 
-  if (value.type() == Type::opaque) {
-    Json opaque = tagged(value.json().get_string(), nullptr);
-    opaque.get_object().emplace("v", write(value.bare_part(0)));
-    return opaque;
+void Wire::write(const Value& value, std::string& out) {
+  using Type = Value::Type;
+  if (value.type() == Type::undefined || value.type() == Type::gone) {
+    open_tag("undefined", out);
+  } else if (value.type() == Type::scalar) {
+    const double* number = value.json().if_double();
+    if (number == nullptr || std::isfinite(*number)) return append(&value.json(), out);
+    open_tag("number", out);
+    out += std::isnan(*number) ? R"("NaN")" : *number > 0 ? R"("Infinity")" : R"("-Infinity")";
+  } else if (const auto [known, is_new] = written_.try_emplace(value.identity(), objects_.size()); !is_new) {
+    open_tag("ref", out);
+    out += std::to_string(known->second);
+  } else {
+    objects_.emplace_back(value);
+    if (value.type() != Type::opaque && !value.member("$")) return write_container(value, out);
+    open_tag(value.type() == Type::opaque ? std::string_view(value.json().get_string()) : "object", out);
+    value.type() == Type::opaque ? write(value.bare_part(0), out) : write_container(value, out);
   }
-  if (value.type() == Type::array) {
-    JsonArray items;
-    items.reserve(value.count());
-    for (std::size_t i = 0; i < value.count(); ++i) items.push_back(write(value.bare_part(i)));
-    return items;
+  out += '}';
+}
+
+void Wire::write_container(const Value& value, std::string& out) {
+  const bool is_array = value.type() == Value::Type::array;
+  out += is_array ? '[' : '{';
+  for (std::size_t i = 0; i < value.count(); ++i) {
+    if (i > 0) out += ',';
+    if (!is_array) append(std::string_view(value.key(i)), out);
+    if (!is_array) out += ':';
+    write(value.bare_part(i), out);
   }
-  JsonObject members(value.count());
-  for (std::size_t i = 0; i < value.count(); ++i) members.emplace(value.key(i), write(value.bare_part(i)));
-  if (members.contains("$")) return tagged("object", std::move(members));
-  return members;
+  out += is_array ? ']' : '}';
 }
 
 const Value& Wire::object(const Json& number) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/json/serializer.hpp>
 #include <unordered_map>
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace coatcheck {
 /// reply, and numbers the objects in both. Labels never cross it.
 class Wire {
  public:
-  [[nodiscard]] Json write(const Value& value);
+  /// Appends JSON text to `out`.
+  void write(const Value& value, std::string& out);
   /// The caller lays the label over what comes back. Throws if `json` is malformed.
   [[nodiscard]] Value read(const Json& json);
 
@@ -22,11 +24,15 @@ class Wire {
   [[nodiscard]] const Value& object(const Json& number) const;
 
  private:
-  Json tagged(std::string_view tag, Json content);
+  void open_tag(std::string_view tag, std::string& out);
+  void write_container(const Value& value, std::string& out);
+  template <class Scalar>
+  void append(Scalar scalar, std::string& out);
   Value read_container(const Json& json);
 
   std::vector<std::optional<Value>> objects_;
   std::unordered_map<const void*, std::size_t> written_;
+  boost::json::serializer serializer_;
   std::size_t memory_ = 0;
   bool wrote_tags_ = false;
 };

@@ -247,4 +247,15 @@ TEST_CASE("a link that never left spends no exception") {
   CHECK(trace.calls_of("web") == 1);
 }
 
+TEST_CASE("a recipient that the tool can't take is an error") {
+  Setup setup = office_setup();
+  setup.tools = {
+      {.name = "mail",
+       .input_schema = parse_json(R"({"properties": {"to": {}}, "additionalProperties": false})"),
+       .contract = parse_contract("mail", parse_json(R"({"kind": "send", "recipients": ["too"]})"))}};
+  CHECK_THROWS_WITH_AS(Core{setup}, doctest::Contains("`too`"), Error);
+  setup.tools[0].contract.recipients.emplace_back("to");
+  CHECK_NOTHROW(Core{setup});
+}
+
 }  // namespace coatcheck::test
