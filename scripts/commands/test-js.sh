@@ -9,7 +9,7 @@ need node-oldest
 
 # The black-box suites, with programs over the package in place of the native ones.
 need python
-COATCHECK_BUILD=$root/bindings/js/tests "$python" -m pytest -q tests/acceptance tests/differential
+COATCHECK_BUILD=$root/bindings/js/tests "$python" -m pytest -q -n 2 tests/acceptance tests/differential
 
 if command -v mvn >/dev/null && command -v javac >/dev/null; then
   mvn -q -B -f examples/android/pom.xml compiler:compile

@@ -15,7 +15,8 @@ namespace {
 ToolSpec read_tool(const JsonObject& tool) {
   const std::string name = text_at(tool, "name");
   const JsonObject& computed = tool.at("computed").as_object();
-  const ComputedKeys keys{flag_at(computed, "readers"), flag_at(computed, "audience"), flag_at(computed, "carries")};
+  const ComputedKeys keys{flag_at(computed, "readers"), flag_at(computed, "audience"),
+                          flag_at(computed, "carries")};
   return {name, text_at(tool, "description"), member(tool, "input"), member(tool, "output"),
           parse_contract(name, member(tool, "contract"), keys)};
 }
@@ -76,13 +77,20 @@ Reply read_reply(const Call& call) {
 struct Describe {
   std::string_view& body;
 
-  JsonObject operator()(const Done& done) const { return {{"kind", "done"}, {"result", to_json(done.result)}}; }
-  JsonObject operator()(const ShowCard& show) const { return {{"kind", "card"}, {"card", to_json(show.card)}}; }
+  JsonObject operator()(const Done& done) const {
+    return {{"kind", "done"}, {"result", to_json(done.result)}};
+  }
+  JsonObject operator()(const ShowCard& show) const {
+    return {{"kind", "card"}, {"card", to_json(show.card)}};
+  }
   JsonObject operator()(const CallTool& call) const {
     return {{"kind", "tool"}, {"tool", call.tool}, {"arguments", call.arguments}};
   }
   JsonObject operator()(const AskContract& ask) const {
-    return {{"kind", "contract"}, {"tool", ask.tool}, {"key", ask.key}, {"arguments", ask.arguments},
+    return {{"kind", "contract"},
+            {"tool", ask.tool},
+            {"key", ask.key},
+            {"arguments", ask.arguments},
             {"result", ask.result}};
   }
   JsonObject operator()(const AskModel& ask) const {
@@ -92,7 +100,8 @@ struct Describe {
     }
     JsonObject prompt{{"system", ask.prompt.system}, {"messages", std::move(messages)}};
     if (!ask.prompt.schema.is_null()) prompt["schema"] = ask.prompt.schema;
-    return {{"kind", ask.role == AskModel::Role::planner ? "planner" : "reader"}, {"prompt", std::move(prompt)}};
+    return {{"kind", ask.role == AskModel::Role::planner ? "planner" : "reader"},
+            {"prompt", std::move(prompt)}};
   }
   JsonObject operator()(const AskWorker& ask) const {
     body = ask.message;
@@ -107,7 +116,8 @@ struct Describe {
 /// Returns whether the core took the call.
 bool advance(Core& core, const Call& call) {
   const JsonObject& head = call.head;
-  if (call.method == "reply") return core.reply(head.at("number").to_number<std::uint64_t>(), read_reply(call));
+  if (call.method == "reply")
+    return core.reply(head.at("number").to_number<std::uint64_t>(), read_reply(call));
   if (call.method == "answer") return core.answer(text_at(head, "card"), flag_at(head, "approve"));
   if (call.method == "note") return core.note(text_at(head, "note"));
   if (call.method == "begin") {

@@ -7,7 +7,8 @@
 namespace coatcheck::js {
 
 Object open_guard(const Call& call) {
-  const auto session = std::make_shared<GuardSession>(Guard(call.head.at("options")), member(call.head, "state"));
+  const auto session =
+      std::make_shared<GuardSession>(Guard(call.head.at("options")), member(call.head, "state"));
   return [session](const Call& next) {
     return frame(next.method == "state" ? session->state() : session->judge_text(next.body));
   };

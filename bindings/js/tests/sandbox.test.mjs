@@ -103,6 +103,19 @@ test("what a computation hides in a built-in does not reach one with a lower lab
   assert.equal(await answerOf(seek), "undefined");
 });
 
+test("the memory that a realm gets does not depend on what an earlier one used", async () => {
+  const { run } = await office({ limits: { compute_bytes: 30 << 20 } });
+  const outcomes = async (before) => {
+    const statuses = [];
+    for (let megabytes = 30; megabytes <= 36; megabytes++) {
+      await run(`return Array.from({ length: ${before} }, () => "x".repeat(1 << 20)).length;`);
+      statuses.push((await run(`return "x".repeat(${megabytes} << 20).length;`)).status);
+    }
+    return statuses;
+  };
+  assert.deepEqual(await outcomes(29), await outcomes(1));
+});
+
 test("a value's own keys `realm` and `limits` are only data", async () => {
   const tools = { get: { contract: { kind: "read" }, call: () => ({ n: 1, realm: "aside", limits: { ms: 0, bytes: 0 } }) } };
   assert.deepEqual(await answerOf(`return Object.keys(run("get", {}));`, { tools }), ["n", "realm", "limits"]);

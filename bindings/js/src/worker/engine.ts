@@ -37,6 +37,7 @@ export class Engine {
   readonly #quickJs: QuickJs;
   readonly #image: Image;
   readonly #bounds: { deadline: number; memoryEnd: number };
+  readonly #firstBytes: number;
   #used = true;
 
   static async start(module: WebAssembly.Module, image: Image, functions: HostFunctions = {}): Promise<Engine> {
@@ -59,7 +60,12 @@ export class Engine {
     this.#quickJs = quickJs;
     this.#image = image;
     this.#bounds = bounds;
+    this.#firstBytes = quickJs.wasm.HEAPU8.length;
     this.reset();
+  }
+
+  get grown(): boolean {
+    return this.#quickJs.wasm.HEAPU8.length > this.#firstBytes;
   }
 
   get bloated(): boolean {

@@ -7,19 +7,26 @@ import { type Budget, Engine } from "./engine.ts";
 import { readImage } from "./image.ts";
 import { utcOffset } from "./time_zone.ts";
 
+type Place = "kept" | "aside";
+
 export class Realms {
   readonly #assets: Assets;
   readonly #timeZone: string;
-  readonly #engines = new Map<"kept" | "aside", Engine>();
+  readonly #engines = new Map<Place, Engine>();
 
   constructor(assets: Assets, timeZone: string) {
     this.#assets = assets;
     this.#timeZone = timeZone;
   }
 
-  /** Discards the kept realm. */
-  reset(): void {
-    for (const engine of this.#engines.values()) engine.reset();
+  /**
+   * A realm must start in a memory of the first size. How it grows decides when the realm is dropped, which
+   * a plan can see, so that must not depend on an earlier realm's values.
+   */
+  discard(place: Place): void {
+    const engine = this.#engines.get(place);
+    if (engine?.grown) this.#engines.delete(place);
+    else engine?.reset();
   }
 
   async reply(message: string): Promise<string> {
@@ -27,8 +34,8 @@ export class Realms {
     const tail = `{${message.slice(message.lastIndexOf(`,"realm":`) + 1)}`;
     const { realm, limits } = JSON.parse(tail) as { realm: string; limits: Budget };
     const place = realm === "aside" ? "aside" : "kept";
+    if (realm !== "same") this.discard(place);
     const engine = this.#engines.get(place) ?? (await this.#start());
-    if (realm !== "same") engine.reset();
     const reply = engine.call("compute", message, limits);
     // Node would run a promise's callbacks later, among the plan's other statements.
     const late = engine.hasPendingJob;

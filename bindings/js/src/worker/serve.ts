@@ -41,7 +41,7 @@ class Workers {
     if (renew || this.#guest?.bloated) this.#guest = undefined;
     if (renew) this.#realms = undefined;
     // The core knows nothing of threads, so a realm that was kept here may not be the one that it means.
-    this.#realms?.reset();
+    this.#realms?.discard("kept");
   }
 }
 
