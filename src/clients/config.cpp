@@ -4,6 +4,7 @@
 #include "clients/http.hpp"
 #include "clients/toml_section.hpp"
 #include "host/files.hpp"
+#include "host/worker_process.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck {
@@ -16,9 +17,7 @@ constexpr const char* a_url = "a URL that starts with http:// or https://";
 
 /// Never repeats the value, which is a key itself if the user mistook what belongs here.
 void check_variable(const Section& section, std::string_view key, const std::string& name) {
-  const auto is_plain = [](char c) {
-    return c == '_' || (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
-  };
+  const auto is_plain = [](char c) { return c == '_' || text::is_alphanumeric(c); };
   if (name.empty() || !std::ranges::all_of(name, is_plain)) {
     section.demand(key, "the name of an environment variable, not its value");
   }
@@ -167,6 +166,9 @@ Config load_config(const fs::path& path) {
   user.allow({"addresses", "time_zone"});
   config.addresses = user.strings("addresses");
   config.time_zone = user.string("time_zone").value_or("");
+  if (user.has("time_zone") && !is_time_zone(config.time_zone)) {
+    user.demand("time_zone", "an IANA name from /usr/share/zoneinfo, such as Europe/Berlin");
+  }
 
   if (file.has("planner")) config.planner = read_model(file.section("planner"), {});
   if (file.has("reader")) {

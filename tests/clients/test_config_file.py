@@ -17,6 +17,7 @@ PROGRAM = '[servers.a]\ncommand = "true"\n'
         ("[user]\naddress = []\n", 2, "unknown key `user.address`"),
         ('[user]\naddresses = "a@b.example"\n', 2, "`user.addresses` must be a list of strings"),
         ("[user]\naddresses = [1]\n", 2, "`user.addresses` must be a list of strings"),
+        ('[user]\ntime_zone = "CEST"\n', 2, "`user.time_zone` must be an IANA name"),
         ("planner = 1\n", 1, "`planner` must be a table"),
         ('\n[planner]\nmodel = "m"\n', 2, "`planner.base_url` must be a URL"),
         ('[planner]\nmodel = "m"\nbase_url = "localhost:8080"\n', 3, "starts with http://"),
