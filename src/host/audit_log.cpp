@@ -1,10 +1,12 @@
 #include "host/audit_log.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <chrono>
 #include <ctime>
 #include <string>
@@ -24,6 +26,21 @@ std::string timestamp() {
   const std::size_t size = std::strftime(text.data(), text.size(), "%FT%T.", &parts);
   return std::string(text.data(), size) + std::to_string(1000 + milliseconds).substr(1) + "Z";
 }
+
+/// Keeps other writers of the file out, whose line under way would look like half a line.
+class Exclusive {
+ public:
+  explicit Exclusive(const Descriptor& file) : file_(file) {
+    while (::flock(file_.get(), LOCK_EX) != 0 && errno == EINTR) {
+    }
+  }
+  ~Exclusive() { ::flock(file_.get(), LOCK_UN); }
+  Exclusive(const Exclusive&) = delete;
+  Exclusive& operator=(const Exclusive&) = delete;
+
+ private:
+  const Descriptor& file_;
+};
 
 /// A full disk can leave half a line, which must not swallow the next one.
 bool ends_inside_a_line(const Descriptor& file) {
@@ -49,7 +66,8 @@ AuditLog::AuditLog(std::filesystem::path path)
 }
 
 void AuditLog::append(const JsonObject& line) const {
-  // One write for each line, so that the lines of several writers don't mix.
+  const std::lock_guard among_threads(mutex_);
+  const Exclusive among_logs(file_);
   write_all(file_, (ends_inside_a_line(file_) ? "\n" : "") + to_text(line) + "\n", path_);
 }
 

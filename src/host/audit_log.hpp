@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 
 #include "coatcheck/json.hpp"
 #include "host/files.hpp"
@@ -22,6 +23,7 @@ class AuditLog {
  private:
   std::filesystem::path path_;
   Descriptor file_;
+  mutable std::mutex mutex_;
 };
 
 }  // namespace coatcheck

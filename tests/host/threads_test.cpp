@@ -3,12 +3,15 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <future>
 #include <latch>
 #include <mutex>
 #include <set>
+#include <thread>
 
+#include "host/audit_log.hpp"
 #include "host/files.hpp"
 #include "host/office.hpp"
 
@@ -102,6 +105,21 @@ TEST_CASE("200 conversations run at once, and share nothing") {
     approvals += static_cast<int>(parse_json(log.substr(start, end - start)).as_object()["answer"] == "yes");
   }
   CHECK(approvals == conversations);
+}
+
+TEST_CASE("writers that share an audit log leave whole lines and no empty one") {
+  const Scratch folder;
+  const JsonObject line{{"tool", std::string(20'000, 'x')}};
+  const AuditLog shared(folder / "audit.jsonl");
+  const auto write = [&] {
+    const AuditLog own(folder / "audit.jsonl");
+    for (int round = 0; round < 200; ++round) (round % 2 == 0 ? own : shared).append(line);
+  };
+  {
+    const std::array<std::jthread, 4> writers{std::jthread(write), std::jthread(write), std::jthread(write),
+                                              std::jthread(write)};
+  }
+  CHECK(std::filesystem::file_size(folder / "audit.jsonl") == 800 * (to_text(line).size() + 1));
 }
 
 TEST_CASE("a stop from another thread is safe at any moment of a turn") {
