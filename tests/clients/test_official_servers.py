@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from clients.loopback import Reply, completion, fenced, in_turn
-from clients.project import ROOT, eventually
+from clients.project import PATIENCE_S, ROOT, eventually
 
 DEPS = ROOT / os.environ.get("COATCHECK_DEPS", ".deps")
 
@@ -111,7 +113,12 @@ def listening(project):
                 subprocess.Popen(command, env={}, stdout=subprocess.DEVNULL, stderr=stderr)
             )
         eventually(lambda: "\n" in log.read_text())
-        return f"http://127.0.0.1:{int(log.read_text().splitlines()[0])}/mcp"
+        address = f"127.0.0.1:{int(log.read_text().splitlines()[0])}"
+        # A server that is slow to give its first answer would be taken for an older one.
+        with closing(HTTPConnection(address, timeout=PATIENCE_S)) as connection:
+            connection.request("GET", "/")
+            connection.getresponse()
+        return f"http://{address}/mcp"
 
     return start
 

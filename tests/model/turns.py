@@ -3,6 +3,7 @@
 It prints each plan and whether the outcome was right. A small model gets some wrong, so the run fails
 only if the server could not be used, if the model got no turn right in one of its roles, or if a
 secret left the office of tests/acceptance. Every card gets a no. THREADS limits the server's threads.
+conda-forge builds llama.cpp without AVX, so on a small machine a turn takes minutes.
 """
 
 import json
