@@ -35,6 +35,9 @@ Task<Attempt::Outcome> Attempt::perform(std::size_t stop_after) {
     outcome.fault = fault;
   } catch (const TooDeep&) {
     outcome.fault = limit_fault("value_depth", run_.setup.limits.value_depth);
+  } catch (const std::bad_alloc&) {
+    store_.touch(run_.session.origins.make_private("size-of-all-values"));
+    outcome.fault = Fault{Status::limit, Advice("The plan's values used up the host's memory.")};
   } catch (const std::exception&) {
     outcome.fault = Fault{Status::compute_failed, Advice("The sandbox sent a malformed message.")};
   }
@@ -156,9 +159,9 @@ Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
         const Value root = operand(path.at(0));
         store_.add_input(computation, root, {path.begin() + 1, path.end()});
       }
-      const Code whose = given(2).as_bool() ? Code::plan_writing : Code::plan_reading;
+      const Usage usage{.writes = given(2).as_bool(), .caught = in_try};
       const std::string_view code = given(0).as_string();
-      co_return co_await compute(run_, computation, code, whose, in_try);
+      co_return co_await compute(run_, computation, code, usage);
     }
     case Op::run:
       co_return co_await call(command);
@@ -200,7 +203,7 @@ Task<Value> Attempt::get(const JsonArray& command) {
   Computation computation;
   store_.add_input(computation, base);
   store_.add_input(computation, key);
-  co_return co_await compute(run_, computation, "($) => $(0)[$(1)]", Code::core, false);
+  co_return co_await compute(run_, computation, "($) => $(0)[$(1)]");
 }
 
 Task<Value> Attempt::call(const JsonArray& command) {

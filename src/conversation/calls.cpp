@@ -31,8 +31,7 @@ class ToolCall {
     if (match_ && (match_->finished || run_.rebuilding)) {
       audit("skip");
       const Label asked{.choosers = call_.arguments.whole_label().origins()};
-      co_return Called{match_->finished ? run_.ledger.recall(*match_, call_) : Value::gone().under(asked),
-                       true};
+      co_return Called{match_->finished ? run_.ledger.recall(*match_) : Value::gone().under(asked), true};
     }
     co_await get_permission();
     const Json result = co_await call();

@@ -30,12 +30,11 @@ Rules:
 
 Examples, with made-up tools:
 
-Request: Mail minutes.txt to Dana
+Request: Play Dana's favourite song
 ```js
-const dana = run("lookUpPerson", { name: "Dana" });
-const file = run("openDocument", { name: "minutes.txt" });
-run("mailTo", { to: dana.email, subject: "Minutes", body: file.text });
-return "Sent minutes.txt to Dana.";
+const dana = run("getListener", { name: "Dana" });
+run("playSong", { id: dana.favourite.id });
+return `Playing ${dana.favourite.title}.`;
 ```
 
 Request: What do my unpaid invoices add up to?
@@ -94,7 +93,7 @@ std::string fenced(const std::string& plan) {
 }  // namespace
 
 std::string planner_instructions(const Setup& setup) {
-  std::string text = std::string(planner_rules) + "\nThe real tools:\n";
+  std::string text = std::string(planner_rules) + "\nThe only tools that exist:\n";
   for (const ToolSpec& tool : setup.tools) text += signature_of(tool) + "\n";
   if (setup.tools.empty()) text += "There are none.\n";
   for (const std::string& address : setup.addresses) text += "\nThe user's own address: " + address;
@@ -113,7 +112,7 @@ std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRe
   }
   const TurnRecord& turn = turns.back();
   messages.push_back({"user", circumstances(setup, turn, turns.size() - 1) + "Request: " + turn.sentence +
-                                  notes_of(turn, 0, 0)});
+                                  notes_of(turn, 0, 0) + "\n\nReply with one ```js code block."});
   bool any_ran = false;
   for (std::size_t i = 0; i < turn.plans.size(); ++i) {
     any_ran |= turn.plans[i].ran;
@@ -139,6 +138,7 @@ Prompt reader_prompt(const Setup& setup, const Json& documents, std::string_view
     add(documents);
   }
   text += "\nQuestion: " + std::string(question) + "\nANSWER must fit this JSON Schema: " + display(schema);
+  text += "\nIf the documents do not give the answer, reply {\"found\": false}.";
 
   JsonObject properties{{"found", JsonObject{{"type", "boolean"}}}, {"answer", schema}};
   JsonObject reply{

@@ -104,9 +104,10 @@ class Player {
         run_.store.touch(run_.session.origins.make_private("what-was-read-before-the-resume"));
         run_.store.reveal();
       }
+      plan.grown = run_.store.grown();  // The planner is told how this run of it went.
     }
     run_.rebuilding = false;
-    if (!last.ended) last = {last.text};
+    if (!last.ended) last = {.text = last.text, .grown = run_.store.grown()};
   }
 
   Task<void> ask_planner() {

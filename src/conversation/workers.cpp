@@ -15,7 +15,8 @@ bool is_sum(std::string_view code, std::size_t terms) {
 }
 
 /// Spares the commonest computation its trip to a realm: `+` over strings alone, or numbers alone.
-std::optional<Json> plain_sum(const Computation& computation) {
+std::optional<Json> plain_sum(const Computation& computation, std::string_view code) {
+  if (!is_sum(code, computation.inputs.size())) return std::nullopt;
   const auto followed = [](const Json& path) { return path.get_array().empty(); };
   if (!std::ranges::all_of(computation.paths, followed)) return std::nullopt;
   const auto all_are = [&](auto is_kind) {
@@ -85,14 +86,11 @@ Task<JsonObject> ask_worker(Run& run, AskWorker::Role role, std::string message)
   co_return std::move(parsed.get_object());
 }
 
-Task<Value> compute(Run& run, Computation& computation, std::string_view code, Code whose, bool caught) {
+Task<Value> compute(Run& run, Computation& computation, std::string_view code, Usage usage) {
   computation.label = computation.label | run.session.origins.plan();
-  if (is_sum(code, computation.inputs.size())) {
-    whose = Code::core;  // Whether a sum needs a realm depends on its values.
-    if (std::optional<Json> sum = plain_sum(computation)) {
-      run.store.admit(measure(*sum));
-      co_return Value::scalar(std::move(*sum)).under(computation.label);
-    }
+  if (std::optional<Json> sum = plain_sum(computation, code)) {
+    run.store.admit(measure(*sum));
+    co_return Value::scalar(std::move(*sum)).under(computation.label);
   }
   std::string message = R"({"inputs":[)";
   for (const Value& input : computation.inputs) {
@@ -103,8 +101,7 @@ Task<Value> compute(Run& run, Computation& computation, std::string_view code, C
   request["code"] = code;
   request["paths"] = std::move(computation.paths);
   request["tags"] = computation.wire.wrote_tags();
-  request["writes"] = whose == Code::plan_writing;
-  request["realm"] = whose == Code::core ? "aside" : run.store.may_share_realm(computation) ? "same" : "new";
+  request["writes"] = usage.writes;
   request["now"] = run.turn.started_ms;
   request["limits"] = worker_limits(run.setup.limits);
   message.append("],").append(to_text(std::move(request)), 1);
@@ -115,7 +112,7 @@ Task<Value> compute(Run& run, Computation& computation, std::string_view code, C
   Value value =
       run.store.admit(computation.wire, reply.at(threw ? "threw" : "value")).under(computation.label);
   const Json* changed = reply.if_contains("changed");
-  if (changed != nullptr && (caught || !threw)) run.store.retire(computation, changed->as_array());
+  if (changed != nullptr && (usage.caught || !threw)) run.store.retire(computation, changed->as_array());
   if (threw) throw thrown_by_plan(value);
   co_return value;
 }
@@ -135,7 +132,7 @@ Task<std::optional<std::string>> check_schema(Run& run, const Json& schema, cons
     run.store.add_input(computation, Value::from_json(pairs));
     Json answers;
     try {
-      const Value computed = co_await compute(run, computation, match_patterns, Code::core, false);
+      const Value computed = co_await compute(run, computation, match_patterns);
       answers = computed.to_json();
     } catch (Fault& fault) {
       fault.error.reset();  // It has no label, so the plan must not catch it.

@@ -25,7 +25,7 @@ OriginSet::OriginSet(OriginPtr origin) {
   root_ = std::make_shared<Branch>(std::move(leaf));
 }
 
-// Gives `b` itself whenever it holds all of `a`, which `within` relies on.
+// Gives `b` itself whenever it holds all of `a`, so that a join which adds nothing takes no memory.
 OriginSet::Tree OriginSet::unite(const Tree& a, const Tree& b) {
   if (!a || a == b) return b;
   if (!b) return a;

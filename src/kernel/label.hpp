@@ -48,8 +48,9 @@ class OriginSet {
   explicit OriginSet(OriginPtr origin);
 
   [[nodiscard]] OriginSet operator|(const OriginSet& other) const;
-  [[nodiscard]] bool within(const OriginSet& other) const { return (*this | other).root_ == other.root_; }
   [[nodiscard]] bool has(Trait trait) const;
+  /// Whether it could matter to any decision.
+  [[nodiscard]] bool matters() const { return has(untrusted) || has(restricted); }
   /// Oldest first.
   [[nodiscard]] std::vector<OriginPtr> with(Trait trait, std::size_t most = SIZE_MAX) const;
 

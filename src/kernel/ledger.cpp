@@ -48,6 +48,7 @@ void collect_recipients(const Json& json, std::set<std::string>& all) {
 }  // namespace
 
 void Ledger::begin_run() {
+  matched_by_.clear();
   unmatched_.resize(entries_.size());
   std::iota(unmatched_.begin(), unmatched_.end(), 0);
   // Of two entries for the same call, the finished one is matched first.
@@ -90,16 +91,21 @@ Ledger::Match Ledger::match(const Call& call) {
       match.same = *place;
       match.finished = earlier.finished;
       match.maybe_done = !earlier.finished;
+      OriginSet& by = matched_by_[{call.tool, earlier.call}];
+      match.choosers = by = by | call.arguments.whole_label().origins();
       unmatched_.erase(place);
-      break;
+      return match;
     }
     match.maybe_done |= *place < in_doubt_ && earlier.recipients == match.entry.recipients;
   }
+  const auto by =
+      matched_by_.empty() ? matched_by_.end() : matched_by_.find({call.tool, call_of(match.entry)});
+  match.maybe_done |= by != matched_by_.end() && by->second.matters();
   return match;
 }
 
-Value Ledger::recall(const Match& match, const Call& call) const {
-  return entries_[*match.same].result.under({.choosers = call.arguments.whole_label().origins()});
+Value Ledger::recall(const Match& match) const {
+  return entries_[*match.same].result.copy().under({.choosers = match.choosers});
 }
 
 std::size_t Ledger::start(const Match& match) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ class Ledger {
     std::optional<std::size_t> same;  ///< The earlier entry with the same arguments.
     bool finished = false;            ///< That one finished, so the call is skipped.
     bool maybe_done = false;
+    OriginSet choosers;  ///< Whose data decided that it is `same`.
   };
 
   Ledger(std::string key, std::vector<Entry> entries)
@@ -36,8 +38,8 @@ class Ledger {
   /// From now on, a reworded call may be a repeat of any entry so far. A resume has the same effect.
   void note_failure() { in_doubt_ = entries_.size(); }
   [[nodiscard]] Match match(const Call& call);
-  /// The result of a finished call, labelled by the call that repeats it too.
-  [[nodiscard]] Value recall(const Match& match, const Call& call) const;
+  /// The result of a finished call, labelled too by the calls that repeat it.
+  [[nodiscard]] Value recall(const Match& match) const;
 
   /// Returns the entry's place. The call may start once the entry is saved.
   std::size_t start(const Match& match);
@@ -56,6 +58,9 @@ class Ledger {
   std::string key_;
   std::vector<Entry> entries_;
   std::vector<std::size_t> unmatched_;
+  /// For a tool and a digest, the origins of the arguments that have used up such an entry in this run. They
+  /// have had a say in what a later call finds.
+  std::map<std::pair<std::string, std::string>, OriginSet> matched_by_;
   std::size_t in_doubt_;  ///< How many entries are from before a failure or a resume.
 };
 

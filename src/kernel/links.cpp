@@ -106,7 +106,6 @@ std::optional<std::string> Links::find_in(const Origin& origin, std::string_view
 
 std::optional<std::string> Links::as_seen(std::string_view url, const OriginSet& origins) {
   catch_up();
-  if (!seen_.find(url)) return std::nullopt;
   if (std::optional<std::string> form = by_user_.find(url)) return form;
   for (const OriginPtr& origin : origins.with(OriginSet::any)) {
     if (std::optional<std::string> form = find_in(*origin, url)) return form;
@@ -117,7 +116,7 @@ std::optional<std::string> Links::as_seen(std::string_view url, const OriginSet&
 std::set<std::uint64_t> Links::excuse(std::string_view url, const OriginSet& origins, Excuses& spent) {
   std::set<std::uint64_t> documents;
   const std::optional<std::string> seen = as_seen(url, origins);
-  if (!seen) return documents;
+  if (!seen || !seen_.find(url)) return documents;
   const std::string link = digest(key_, *seen);
   std::set<std::string_view> links{link};
   for (const auto& [name, earlier] : spent) links.insert(earlier);

@@ -40,8 +40,8 @@ class Links {
 
   [[nodiscard]] url::Class classify(std::string_view url);
 
-  /// If `url` is copied, the form in which the user or one of `origins` has it. Other documents are
-  /// not asked, since their spelling would then leave without their label.
+  /// The form in which the user or one of `origins` has `url`, if any does. Nothing else is asked, since
+  /// it would then decide a spelling that leaves without its label.
   [[nodiscard]] std::optional<std::string> as_seen(std::string_view url, const OriginSet& origins);
 
   /// The link exception: the `document` numbers among `origins` that do not hide the copied `url`.

@@ -39,7 +39,7 @@ Filled fill(std::string_view pattern, const Json& arguments, const Json& result)
       const std::optional<std::string> name = as_name(part);
       filled.complete &= name.has_value();
       filled.text += (found++ > 0 ? ", " : "") + name.value_or("?");
-      if (!hole.starts_with('/')) filled.arguments.push_back(name.value_or(""));
+      if (!hole.starts_with('/')) filled.arguments.emplace_back(hole, name.value_or(""));
     };
     if (hole.starts_with('/')) {
       select(result, hole, add);

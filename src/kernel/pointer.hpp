@@ -19,9 +19,10 @@ void select(const Json& root, std::string_view pointer, const std::function<void
 [[nodiscard]] std::optional<std::string> as_name(const Json& json);
 
 struct Filled {
-  std::string text;                    ///< With "?" for what is missing.
-  bool complete = true;                ///< Nothing was missing.
-  std::vector<std::string> arguments;  ///< The values of the arguments that it used; "" for a missing one.
+  std::string text;      ///< With "?" for what is missing.
+  bool complete = true;  ///< Nothing was missing.
+  std::vector<std::pair<std::string_view, std::string>>
+      arguments;  ///< The names and values of the arguments that it used; "" for a missing one.
 };
 
 /// Replaces `{name}` with that argument and `{/pointer}` with that part of `result`.

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "kernel/pointer.hpp"
+#include "url/outgoing.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck {
@@ -15,10 +16,11 @@ void note_address(Origin& origin, const Json& scalar) {
 }
 
 /// What a user would write to name `argument`: a path's last segment, or a URL without its scheme.
-std::string_view as_user_writes(std::string_view argument) {
+std::string_view as_user_writes(std::string_view name, std::string_view argument) {
   while (argument.ends_with('/')) argument.remove_suffix(1);
   const std::size_t scheme = argument.find("://");
   if (scheme != std::string_view::npos && !argument.starts_with("file:")) return argument.substr(scheme + 3);
+  if (scheme == std::string_view::npos && url::is_locator(name)) return argument;
   return argument.substr(argument.find_last_of("/\\") + 1);
 }
 
@@ -58,8 +60,8 @@ class Labeller {
     const std::string& pattern = contract_.origin.empty() ? call_.tool : contract_.origin;
     Filled name = contract_.origin.empty() ? Filled{call_.tool} : fill(pattern, call_.json, json);
     const bool named = user != nullptr && !name.arguments.empty() &&
-                       std::ranges::all_of(name.arguments, [&](const std::string& argument) {
-                         return user->wrote(as_user_writes(argument));
+                       std::ranges::all_of(name.arguments, [&](const auto& argument) {
+                         return user->wrote(as_user_writes(argument.first, argument.second));
                        });
     const auto origin = origins_.make({.name = std::move(name.text),
                                        .pattern = pattern,

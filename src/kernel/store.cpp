@@ -76,6 +76,9 @@ Value Store::build(const Json& operands) {
       parts.push_back(operand(member));
     }
   }
+  std::size_t memory = 2 * memory_per_part + parts.size() * sizeof(Value);
+  for (const std::string& key : keys) memory += sizeof(std::string) + key.size();
+  spend(memory);
   const Value built =
       operands.is_array() ? Value::array(std::move(parts)) : Value::object(std::move(keys), std::move(parts));
   if (built.bytes() > limits_.value_bytes || built.depth() > limits_.value_depth) {
@@ -131,13 +134,6 @@ void Store::add_input(Computation& computation, Value value, std::span<const Jso
   if (computation.bytes > limits_.compute_bytes) fail_limit("compute_bytes", limits_.compute_bytes);
   computation.inputs.push_back(std::move(value));
   computation.paths.push_back(JsonArray(path.begin(), path.end()));
-}
-
-bool Store::may_share_realm(const Computation& computation) {
-  const bool covered = realm_has_seen_ && realm_has_seen_->content.within(computation.label.content) &&
-                       realm_has_seen_->choosers.within(computation.label.choosers);
-  realm_has_seen_ = computation.label;
-  return covered;
 }
 
 void Store::retire(const Computation& computation, const JsonArray& changed) {

@@ -29,10 +29,7 @@ class Store {
   Store(const Limits& limits, Origins& origins) : limits_(limits), origins_(origins) {}
 
   [[nodiscard]] const OriginSet& context() const { return context_; }
-  /// Whether the context could matter to any decision.
-  [[nodiscard]] bool grown() const {
-    return context_.has(OriginSet::untrusted) || context_.has(OriginSet::restricted);
-  }
+  [[nodiscard]] bool grown() const { return context_.matters(); }
   [[nodiscard]] std::size_t next_ticket() const { return tickets_.size(); }
 
   [[nodiscard]] const OriginSet& touched() const { return touched_; }
@@ -50,8 +47,6 @@ class Store {
   [[nodiscard]] std::optional<Value> get(Value& base, const Value& key);
   /// Adds the part of `value` at `path` to a computation's inputs.
   void add_input(Computation& computation, Value value, std::span<const Json> path = {});
-  /// Whether the kept realm may serve `computation`. It has then seen no more than its label covers.
-  [[nodiscard]] bool may_share_realm(const Computation& computation);
   /// Retires the objects that a computation changed. Using a ticket that holds one ends the attempt.
   void retire(const Computation& computation, const JsonArray& changed);
 
@@ -80,7 +75,6 @@ class Store {
   Origins& origins_;
   std::vector<Value> tickets_;
   std::unordered_map<const void*, Retired> retired_;
-  std::optional<Label> realm_has_seen_;
   OriginSet touched_;
   OriginSet context_;
   std::size_t memory_ = 0;

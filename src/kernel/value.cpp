@@ -103,6 +103,14 @@ Value Value::under(const Label& label) const {
   return value;
 }
 
+Value Value::copy() const {
+  if (!node_->inside) return *this;
+  auto inside = std::make_unique<Inside>(*node_->inside);
+  for (Value& part : inside->parts) part = part.copy();
+  inside->depth = 0;
+  return Value(type(), json(), node_->own, std::move(inside)).under(over_);
+}
+
 bool Value::truthy() const {
   if (node_->inside) return node_->inside->truthy;
   if (json().is_string()) return !json().get_string().empty();

@@ -40,6 +40,8 @@ class Value {
 
   /// The same value with `label` laid over it and all its parts.
   [[nodiscard]] Value under(const Label& label) const;
+  /// An equal value with equal labels, in which every array and object is a new one to the plan.
+  [[nodiscard]] Value copy() const;
   /// The label of a scalar, or of a container's shape.
   [[nodiscard]] Label label() const { return over_ | node_->own; }
   /// The join over the value and all its parts.

@@ -23,7 +23,7 @@ class Guest : public Role {
 
   std::string reply(const std::string& message) override {
     JSContext* context = engine_.context();
-    if (!find_member(message, "plan")) {
+    if (message.starts_with(R"({"replies")")) {
       return take_text(context, engine_.call(resume_, new_string(context, message)));
     }
     engine_.reset();

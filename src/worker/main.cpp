@@ -26,6 +26,7 @@ constexpr std::chrono::milliseconds idle_time{200};
   };
   while (true) {
     send_reply(answer(receive_message(compute_bytes)));
+    role.prepare();
     if (await_message(idle_time)) continue;
     role.rest();
     ::malloc_trim(0);

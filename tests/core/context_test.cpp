@@ -96,18 +96,6 @@ TEST_CASE("a get joins the key's label, and a missing part has the shape's") {
           .cards.empty());
 }
 
-TEST_CASE("a realm is kept only while each result's label covers all that it has seen") {
-  const std::string open = R"(["compute", "c", [], false])";
-  const std::string shut = R"(["compute", "c", [[0]], false])";
-  const std::vector<std::string> expected{"new", "same", "same", "aside", "same", "new"};
-  CHECK(play(plan({vault, open, open, shut, R"(["get", ["text"], [0]])", shut, open})).realms == expected);
-  // The second has the first's content, but not its chooser.
-  CHECK(play(plan({vault,
-                   R"(["run", "contact", 0], ["extract", 1, ["q"], null], ["compute", "c", [[1]], false])",
-                   open}))
-            .realms.back() == "new");
-}
-
 TEST_CASE("an answer keeps its label and its turn's context, also when an app stores it") {
   Core core(office_setup());
   core.begin({sentence}, 0);
@@ -177,7 +165,7 @@ TEST_CASE("a plain sum needs no realm, and has its terms' labels") {
   const std::string add = R"js(["compute", "$=>$(0)+$(1)", )js";
   const auto sum = [&](const std::string& a, const std::string& b) {
     const Trace trace = play(plan({add + "[[[" + a + "]], [[" + b + "]]], false]", R"(["return", 0])"}));
-    return trace.realms.empty() ? to_text(trace.result.answer) : "realm";
+    return trace.computations == 0 ? to_text(trace.result.answer) : "realm";
   };
   CHECK(sum(R"("a")", R"("é")") == R"("aé")");
   CHECK(sum("1.5", "2.5") == "4");
@@ -188,12 +176,11 @@ TEST_CASE("a plain sum needs no realm, and has its terms' labels") {
   CHECK(fetch_is_hidden_after(add + R"([[[1]], [0, "n"]], false], ["test", 1, "truthy"])"));
 }
 
-TEST_CASE("whether a sum needs a realm leaves no trace in the kept one") {
-  const std::string open = R"(["compute", "c", [], false])";
-  for (const std::string key : {"text", "flag"}) {
-    const std::string sum = R"js(["compute", "$=>$(0)+$(1)", [[["x"]], [0, ")js" + key + "\"]], false]";
-    CHECK(play(plan({vault, open, sum, open})).realms.back() == "same");
-  }
+TEST_CASE("the limit on a turn's values counts what a build holds") {
+  Setup small = office_setup();
+  small.limits.turn_bytes = 10'000;
+  const std::string build = R"(["build", )" + to_text(JsonArray(1000, 0)) + "]";
+  CHECK(play(scripted({plan({R"(["put", 1])", build})}), {sentence}, small).result.status == Status::limit);
 }
 
 }  // namespace coatcheck::test

@@ -44,7 +44,7 @@ Trace drive(Core& core, const Parties& parties) {
     } else if (const auto* work = std::get_if<AskWorker>(&request)) {
       const bool for_guest = work->role == AskWorker::Role::guest;
       if (for_guest) trace.to_guest += work->message;
-      if (!for_guest) trace.realms.emplace_back(parse_json(work->message).at("realm").as_string());
+      if (!for_guest) ++trace.computations;
       core.reply(number, (for_guest ? parties.guest : parties.realm)(work->message));
     } else if (const auto* call = std::get_if<CallTool>(&request)) {
       trace.calls.push_back(*call);

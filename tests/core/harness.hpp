@@ -30,7 +30,7 @@ struct Trace {
   std::string to_guest;
   std::string audit;
   std::vector<std::string> saves;
-  std::vector<std::string> realms;  ///< "new", "same" or "aside", for each computation.
+  std::size_t computations = 0;  ///< Those that went to a realm.
 
   /// The reasons on all cards, sorted and joined by spaces.
   [[nodiscard]] std::string reasons() const;

@@ -136,35 +136,26 @@ class Guest {
   JsonArray batch_;
 };
 
-/// The kept realm remembers all that it has seen.
-class Realm {
- public:
-  Reply operator()(const std::string& message) {
-    const Json request = parse_json(message);
-    Dice aside;
-    if (request.at("realm") == "new") kept_ = {};
-    Dice& dice = request.at("realm") == "aside" ? aside : kept_;
-    dice.learn(message);
-    if (dice.one_in(40)) return Json(dice.pick({R"({"limit": "time"})", R"({"unsupported": "zqx"})", "zqx"}));
-    const std::string text = "\"zqx " + std::to_string(dice.below(1000)) + "\"";
-    const std::string value =
-        dice.one_in(2)
-            ? text
-            : dice.pick({"true", "0", "1", R"("bob@corp.example")", R"("cy@corp.example")",
-                         R"({"$": "undefined"})", "[]", "{}", R"({"$": "ref", "v": 0})",
-                         R"({"to": "bob@corp.example", "body": "zqx"})", R"({"to": "bob@corp.example"})",
-                         R"({"$": "Date", "v": 1, "json": "zqx date"})",
-                         R"({"url": "https://docs.example/zqx"})"});
-    const bool has_object =
-        request.at("inputs").as_array().size() == 1 && request.at("inputs").at(0).is_array();
-    const char* changed = has_object && dice.one_in(2) ? "[0]" : "[]";
-    return Json(std::string(dice.one_in(8) ? R"({"threw": )" : R"({"value": )") + value + R"(, "changed": )" +
-                changed + "}");
-  }
-
- private:
-  Dice kept_;
-};
+Reply realm(const std::string& message) {
+  const Json request = parse_json(message);
+  Dice dice;
+  dice.learn(message);
+  if (dice.one_in(40)) return Json(dice.pick({R"({"limit": "time"})", R"({"unsupported": "zqx"})", "zqx"}));
+  const std::string text = "\"zqx " + std::to_string(dice.below(1000)) + "\"";
+  const std::string value =
+      dice.one_in(2)
+          ? text
+          : dice.pick({"true", "0", "1", R"("bob@corp.example")", R"("cy@corp.example")",
+                       R"({"$": "undefined"})", "[]", "{}", R"({"$": "ref", "v": 0})",
+                       R"({"to": "bob@corp.example", "body": "zqx"})", R"({"to": "bob@corp.example"})",
+                       R"({"$": "Date", "v": 1, "json": "zqx date"})",
+                       R"({"url": "https://docs.example/zqx"})"});
+  const bool has_object =
+      request.at("inputs").as_array().size() == 1 && request.at("inputs").at(0).is_array();
+  const char* changed = has_object && dice.one_in(2) ? "[0]" : "[]";
+  return Json(std::string(dice.one_in(8) ? R"({"threw": )" : R"({"value": )") + value + R"(, "changed": )" +
+              changed + "}");
+}
 
 std::uint64_t hash_of(std::uint64_t seed, const Prompt& prompt) {
   for (const Message& message : prompt.messages) seed = mix(seed, message.text);
@@ -174,7 +165,7 @@ std::uint64_t hash_of(std::uint64_t seed, const Prompt& prompt) {
 }  // namespace
 
 Parties hostile(std::uint64_t seed, const Office& office) {
-  Parties parties{.guest = Guest(seed), .realm = Realm()};
+  Parties parties{.guest = Guest(seed), .realm = realm};
   parties.planner = [seed](const Prompt& prompt) -> Reply {
     return Json("```js\n" + std::to_string(hash_of(seed, prompt)) + "\n```");
   };

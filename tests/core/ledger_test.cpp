@@ -147,4 +147,43 @@ TEST_CASE("a resume buys no second link") {
   CHECK(fetches_on_resume("b") == 0);
 }
 
+TEST_CASE("a hidden value that picks which call is skipped picks no later call") {
+  const auto picked = [](const std::string& name) {
+    return R"([["run", "vault", [{}]], ["compute", "=\")" + name + R"(@corp.example\"", [[3]], false],
+        ["build", {"to": 4, "body": ["a"]}], ["run", "send", 5], )" +
+           send("a") + "]";
+  };
+  for (const char* name : {"bob", "cy"}) {
+    const std::string first = "[" + send("a") + "," + send("a", "cy") + R"(, ["put", 1], ["throw", 2]])";
+    const Trace trace = play(scripted({first, picked(name)}));
+    CHECK(trace.calls_of("send") == 2);
+    CHECK(trace.reasons() == (name[0] == 'b' ? "maybe-done" : ""));
+  }
+}
+
+TEST_CASE("a skipped call yields its result as it came, whatever the last attempt changed") {
+  const std::string first = then_fail(send("a") + R"(, ["compute", "change", [[0]], true])");
+  const Trace trace = play(scripted({first, "[" + send("a") + R"(, ["get", 2, ["n"]], ["return", 3]])"}));
+  CHECK(trace.result.answer == 0);
+}
+
+TEST_CASE("what the planner learned from a rebuild outlasts the next resume") {
+  const std::string reads =
+      R"([["run", "vault", [{}]], ["extract", 0, ["q"], null], )" + std::string(publish) + "]";
+  Parties parties = scripted({reads});
+  parties.card = [&](Core& core, const Card&) {
+    parties.planner = [](const Prompt&) -> Reply { return Failure{"down"}; };
+    core.note("Look it up");
+  };
+  Core second(office_setup(), play(parties).saves.back());
+  second.resume();
+  parties = scripted({R"([["run", "web", [{}]]])"}, "7");  // Now the reader's answer does not fit.
+  parties.card = [](Core& core, const Card&) { core.stop(); };
+  const Trace stopped = drive(second, parties);
+  REQUIRE(stopped.reasons() == "hidden-document");
+  Core third(office_setup(), stopped.saves.back());
+  third.resume();
+  CHECK(drive(third, scripted({"[]"})).reasons() == "hidden-document");
+}
+
 }  // namespace coatcheck::test

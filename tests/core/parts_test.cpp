@@ -21,12 +21,10 @@ TEST_CASE("sets of origins behave as sets") {
   for (int i = 0; i < 2000; ++i) {
     const auto [a, in_a] = sets[random() % sets.size()];
     auto [b, in_both] = sets[random() % sets.size()];
-    const std::size_t in_b = in_both.size();
     in_both.insert(in_a.begin(), in_a.end());
     std::vector<std::uint64_t> numbers;
     for (const OriginPtr& origin : (a | b).with(OriginSet::any)) numbers.push_back(origin->number);
     REQUIRE(numbers == std::vector(in_both.begin(), in_both.end()));
-    REQUIRE(a.within(b) == (in_both.size() == in_b));
     sets.emplace_back(a | b, in_both);
   }
 }

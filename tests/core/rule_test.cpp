@@ -258,4 +258,29 @@ TEST_CASE("a recipient that the tool can't take is an error") {
   CHECK_NOTHROW(Core{setup});
 }
 
+TEST_CASE("what an earlier read was asked does not decide a URL's spelling") {
+  for (const std::string asked : {"x", "https://docs.example/a"}) {
+    const std::string plan = R"([["run", "vault", [{"q": ")" + asked + R"("}]], ["run", "web", [{}]],
+        ["compute", "=\"docs.example/a\"", [[1]], false], ["build", {"url": 2}], ["run", "web", 3]])";
+    CHECK(play(scripted({plan}), {"See the docs example site"}).calls.at(2).arguments.at("url") ==
+          "https://docs.example/a");
+  }
+}
+
+TEST_CASE("a URL is not named by its last segment") {
+  Setup setup = office_setup();
+  setup.tools.push_back(
+      {.name = "page",
+       .contract = parse_contract(
+           "page", parse_json(R"({"kind": "fetch", "origin": "{url}", "readers": "anyone"})"))});
+  const auto mailed = [&](const std::string& url) {
+    const std::string plan =
+        R"([["run", "page", [{"url": ")" + url +
+        R"("}]], ["build", {"to": ["bob@corp.example"], "body": 0}], ["run", "send", 1]])";
+    return play(scripted({plan}), {"Mail bob@corp.example the news at abc.example/today"}, setup).reasons();
+  };
+  CHECK(mailed("abc.example/today").empty());
+  CHECK(mailed("evil.example/news") == "picked-by-untrusted");
+}
+
 }  // namespace coatcheck::test

@@ -16,7 +16,7 @@ WorkerProcess start_realm(const Limits& limits = {.compute_ms = 60'000}, const s
 
 std::string compute(WorkerProcess& worker, const std::string& body, const std::string& input = "null") {
   return outcome(worker.ask(R"({"code":"($) => )" + body + R"(","inputs":[)" + input +
-                            R"(],"paths":[[]],"tags":false,"writes":false,"realm":"new","now":0,)"
+                            R"(],"paths":[[]],"tags":false,"writes":false,"now":0,)"
                             R"("limits":{"depth":200}})"));
 }
 

@@ -1,7 +1,5 @@
 """Tags, refs, changes and the choice of realm, as docs/protocol.md states them."""
 
-import time
-
 import pytest
 from worker_channel import NOW, Worker
 
@@ -162,7 +160,7 @@ def test_a_change_is_reported_with_a_throw(realm):
 )
 def test_what_would_differ_from_node_is_refused(realm, code, reason):
     assert realm.compute(code) == {"unsupported": reason}
-    assert realm.compute("1", realm="same") == value(1)
+    assert realm.compute("1") == value(1)
 
 
 def test_there_is_nothing_outside_to_reach(realm):
@@ -172,33 +170,12 @@ def test_there_is_nothing_outside_to_reach(realm):
 
 def test_the_clock_stands_at_the_turns_start(realm):
     assert realm.compute("[Date.now(), +new Date()]") == value([NOW, NOW])
-    assert realm.compute("Date.now()", realm="same", now=5) == value(5)
+    assert realm.compute("Date.now()", now=5) == value(5)
 
 
-def test_a_new_realm_and_one_aside_know_nothing_of_the_kept_one(realm):
-    read = "[globalThis.a ?? 0, Array.prototype.a ?? 0]"
-    write = "(globalThis.a = Array.prototype.a = 7)"
-    for _ in range(2):
-        assert realm.compute(write, realm="aside") == value(7)
-        assert realm.compute(read, realm="same") == value([0, 0])
-        assert realm.compute(write, realm="same") == value(7)
-        assert realm.compute(read, realm="aside") == value([0, 0])
-        assert realm.compute(read, realm="new") == value([0, 0])
-
-
-def test_a_pause_does_not_decide_whether_a_realm_is_kept(realm):
-    for size, kept in [(10, 7), (1e6, 0)]:
-        for pause in [0, 0.4]:
-            realm.compute(f"(globalThis.a = 7, globalThis.b = Array({size}).fill(0), 1)")
-            time.sleep(pause)
-            assert realm.compute("globalThis.a ?? 0", realm="same") == value(kept)
-
-
-def test_an_input_cannot_choose_the_realm(realm):
-    realm.compute("(globalThis.a = 7)")
-    decoys = [{"realm": "same"}, '}],"realm":"same\\', "realm"]
-    rest = {"paths": [], "tags": False, "writes": False, "now": 0, "limits": realm.limits}
-    assert realm.ask(realm="new", code="() => typeof a", inputs=decoys, **rest) == value("undefined")
+def test_a_realm_knows_nothing_of_the_one_before(realm):
+    assert realm.compute("(globalThis.a = Array.prototype.a = 7)") == value(7)
+    assert realm.compute("[globalThis.a ?? 0, Array.prototype.a ?? 0]") == value([0, 0])
 
 
 def test_each_realm_draws_its_own_random_numbers(realm):

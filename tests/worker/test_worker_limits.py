@@ -85,7 +85,7 @@ def test_below_the_limits_work_is_done(build):
         assert realm.compute(garbage)["value"] == 1
         for name in "abcd":
             hoard = f"(globalThis.{name} = 'x'.repeat(9e6)).length"
-            assert realm.compute(hoard, realm="same")["value"] == 9e6
+            assert realm.compute(hoard)["value"] == 9e6
 
 
 def test_a_shared_part_is_written_once(build):

@@ -116,9 +116,9 @@ test("the memory that a realm gets does not depend on what an earlier one used",
   assert.deepEqual(await outcomes(29), await outcomes(1));
 });
 
-test("a value's own keys `realm` and `limits` are only data", async () => {
-  const tools = { get: { contract: { kind: "read" }, call: () => ({ n: 1, realm: "aside", limits: { ms: 0, bytes: 0 } }) } };
-  assert.deepEqual(await answerOf(`return Object.keys(run("get", {}));`, { tools }), ["n", "realm", "limits"]);
+test("a value's own key `limits` is only data", async () => {
+  const tools = { get: { contract: { kind: "read" }, call: () => ({ n: 1, limits: { ms: 0, bytes: 0 } }) } };
+  assert.deepEqual(await answerOf(`return Object.keys(run("get", {}));`, { tools }), ["n", "limits"]);
 });
 
 test("conversations that run at once get their own answers", async () => {

@@ -32,16 +32,10 @@ function read(value: unknown, key: unknown): unknown {
   return (value as Record<string, unknown>)[key as string];
 }
 
-/** It starts with the code by which the core reads a property. */
-const compiled = new Map<string, Code>([["($) => $(0)[$(1)]", (input) => read(input(0), input(1))]]);
-
 function compile(source: string): Code {
-  let code = compiled.get(source);
-  if (code === undefined) {
-    noticeCode(source);
-    compiled.set(source, (code = evaluate(`(${source}\n)`) as Code));
-  }
-  return code;
+  if (source === "($) => $(0)[$(1)]") return (input) => read(input(0), input(1)); // How the core reads a property.
+  noticeCode(source);
+  return evaluate(`(${source}\n)`) as Code;
 }
 
 function follow(value: unknown, path: (string | number)[] = []): unknown {

@@ -7,40 +7,26 @@ import { type Budget, Engine } from "./engine.ts";
 import { readImage } from "./image.ts";
 import { utcOffset } from "./time_zone.ts";
 
-type Place = "kept" | "aside";
-
 export class Realms {
   readonly #assets: Assets;
   readonly #timeZone: string;
-  readonly #engines = new Map<Place, Engine>();
+  #engine: Engine | undefined;
 
   constructor(assets: Assets, timeZone: string) {
     this.#assets = assets;
     this.#timeZone = timeZone;
   }
 
-  /**
-   * A realm must start in a memory of the first size. How it grows decides when the realm is dropped, which
-   * a plan can see, so that must not depend on an earlier realm's values.
-   */
-  discard(place: Place): void {
-    const engine = this.#engines.get(place);
-    if (engine?.grown) this.#engines.delete(place);
-    else engine?.reset();
-  }
-
   async reply(message: string): Promise<string> {
-    // The members after the inputs, which can be large. From a key inside an input, this would not parse.
-    const tail = `{${message.slice(message.lastIndexOf(`,"realm":`) + 1)}`;
-    const { realm, limits } = JSON.parse(tail) as { realm: string; limits: Budget };
-    const place = realm === "aside" ? "aside" : "kept";
-    if (realm !== "same") this.discard(place);
-    const engine = this.#engines.get(place) ?? (await this.#start());
+    // The last member, after the inputs, which can be large.
+    const { limits } = JSON.parse(`{${message.slice(message.lastIndexOf(`"limits":`))}`) as { limits: Budget };
+    const engine = this.#engine ?? (await this.#start());
+    engine.reset();
     const reply = engine.call("compute", message, limits);
     // Node would run a promise's callbacks later, among the plan's other statements.
     const late = engine.hasPendingJob;
-    if (late || engine.bloated) this.#engines.delete(place);
-    else this.#engines.set(place, engine);
+    // Each realm starts in a memory of the first size, or an earlier one's values would move its limit.
+    this.#engine = late || engine.grown ? undefined : engine;
     return late ? `{"unsupported":"other"}` : reply;
   }
 

@@ -40,8 +40,6 @@ class Workers {
     this.#timeZone = timeZone;
     if (renew || this.#guest?.bloated) this.#guest = undefined;
     if (renew) this.#realms = undefined;
-    // The core knows nothing of threads, so a realm that was kept here may not be the one that it means.
-    this.#realms?.discard("kept");
   }
 }
 
