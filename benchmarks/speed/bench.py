@@ -121,7 +121,7 @@ class Bench:
             each: Entry(f"{each}:runtime", task, task, False, IDLE_CONVERSATIONS) for each in self.languages
         }
         for language, figures in measure(entries, self.effort).items():
-            title, private = "an idle conversation, workers included", figures.private_bytes
+            title, private = "an idle conversation, workers included", max(figures.private_bytes, 0)
             yield row(title, language, size(private), "5 MB", private / (5 * MEGABYTE), 1)
 
 

@@ -3,6 +3,7 @@
 Each contender imports its library only when it is opened, which is how a cold start is timed.
 """
 
+import ctypes
 import json
 import sys
 import time
@@ -180,6 +181,7 @@ def main(open_contender: Callable[[Task], AbstractContextManager[Run]]) -> None:
     with ExitStack() as stack:
         if job["first"]:
             stack.enter_context(open_contender(job["first"]))()
+        ctypes.CDLL(None).malloc_trim(0)  # Or a small task would fit in what reading the job has freed.
         tell("ready")
         start = time.perf_counter()
         for _ in range(job["copies"]):
