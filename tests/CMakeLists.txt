@@ -3,6 +3,8 @@ add_custom_target(tests)
 
 add_library(test_main STATIC EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(test_main PUBLIC native_headers)
+# Under Clang, doctest includes a header that C++20 has dropped.
+target_compile_options(test_main PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-cpp>)
 
 # coatcheck_test(NAME SOURCES file... LINKS library...): the doctest program bin/test_NAME.
 function(coatcheck_test name)

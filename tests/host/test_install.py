@@ -56,7 +56,11 @@ def test_the_installed_program_runs_on_its_own_libraries(prefix, settings):
     assert "Sent report.pdf" in output_of(prefix / "bin/coatcheck", "demo", "clean", typed="y\n")
     for file in ("bin/coatcheck", "bin/coatcheck-worker", "lib/libcoatcheck.so"):
         loaded = output_of("ldd", prefix / file)
-        assert settings["COATCHECK_DEPS"] not in loaded
+        # A conda-forge compiler puts its own folder first on the path. Without it, the prefix's copy loads.
+        compilers = Path(settings["CMAKE_CXX_COMPILER"]).parent.parent
+        for library in re.findall(rf"=> ({re.escape(settings['COATCHECK_DEPS'])}\S*)", loaded):
+            assert Path(library).is_relative_to(compilers)
+            assert (prefix / "lib/coatcheck" / Path(library).name).exists()
         assert "not found" not in loaded
     assert f"{prefix}/lib/coatcheck/libcurl" in output_of("ldd", prefix / "lib/libcoatcheck.so")
 
