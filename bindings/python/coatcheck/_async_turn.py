@@ -23,7 +23,7 @@ class AsyncTurn:
         self._context = contextvars.copy_context()
         # Not the loop's shared pool: turns whose cards wait would use it up.
         self._thread = Daemon()
-        self._event: Future[None] | None = None
+        self._event: asyncio.Task[None] | None = None
 
     async def run(self, begin: Callable[[], None]) -> Result:
         try:
@@ -70,13 +70,13 @@ class AsyncTurn:
         """Runs on the driver's thread."""
 
         async def tell() -> None:
+            # Set on the loop, where `_abandon` reads it, so that no cancellation can come in between.
+            self._event = asyncio.current_task() if kind == "event" else None
             if isawaitable(outcome := self._turn.tell(kind, data)):
                 await outcome
 
         try:
-            told = self._context.run(asyncio.run_coroutine_threadsafe, tell(), self._loop)
-            self._event = told if kind == "event" else None
-            told.result()
+            self._context.run(asyncio.run_coroutine_threadsafe, tell(), self._loop).result()
         except Exception as error:
             if kind == "event":
                 raise
