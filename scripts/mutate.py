@@ -1,7 +1,7 @@
-"""Shows that the core's tests have teeth. Usage: mutate.py [WORD]
+"""Shows that the core's tests have teeth. Usage: mutate.py [WORD...]
 
 In a copy of the tree, removes each join, each growth of the context and each reason in turn
-(tests/core/mutations.txt, or its lines that hold WORD), and reports which tests notice.
+(tests/core/mutations.txt, or its lines that hold a WORD), and reports which tests notice.
 """
 
 import os
@@ -43,7 +43,7 @@ def first_to_fail(copy: Path) -> str:
 
 
 def main() -> int:
-    word = sys.argv[1] if len(sys.argv) > 1 else ""
+    words = sys.argv[1:] or [""]
     tally: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
@@ -51,7 +51,7 @@ def main() -> int:
         if first_to_fail(copy) != "nothing":
             sys.exit("The tests fail as they are.")
         for file, old, new in mutations():
-            if word not in f"{file} {old}":
+            if not any(word in f"{file} {old}" for word in words):
                 continue
             path = copy / "src" / file
             source = path.read_text()

@@ -183,4 +183,9 @@ TEST_CASE("the limit on a turn's values counts what a build holds") {
   CHECK(play(scripted({plan({R"(["put", 1])", build})}), {sentence}, small).result.status == Status::limit);
 }
 
+TEST_CASE("meeting a changed object tells which object was picked") {
+  CHECK(next_attempt_is_hidden_after(R"(["put", {}], ["build", [1]], ["compute", "change", [[1]], true],
+      ["get", 0, ["n"]], ["get", 2, 4], ["get", 5, ["a"]])"));
+}
+
 }  // namespace coatcheck::test

@@ -283,4 +283,35 @@ TEST_CASE("a URL is not named by its last segment") {
   CHECK(mailed("evil.example/news") == "picked-by-untrusted");
 }
 
+TEST_CASE("the JSON form of an opaque value has its label") {
+  const std::string made =
+      R"(["compute", "={\"$\": \"Date\", \"v\": 1, \"json\": {\"q\": 1}}", [[0]], false])";
+  CHECK(play("[" + call("vault") + "," + made + R"(, ["run", "web", 1]])").reasons() == "hidden-document");
+}
+
+TEST_CASE("the link exception covers the link, and nothing beside it") {
+  const std::string link =
+      file("secret.txt") + R"(, ["compute", "=\"https://docs.example/a\"", [[0]], false])";
+  CHECK(reasons(link + R"(, ["build", [1]])", "web", R"({"urls": 2})") == "ok");
+  CHECK(reasons(link + R"(, ["get", 0, ["n"]], ["build", [1, 2]])", "web", R"({"q": 3})") ==
+        "hidden-document");
+}
+
+TEST_CASE("a caught error is chosen by the arguments of its call") {
+  for (const char* failing : {R"(["build", {"name": ["missing"], "page": 0}])", R"(["get", 0, ["text"]])"}) {
+    const std::string caught = call("web") + "," + failing + R"(, ["run?", "contact", 1])";
+    CHECK_MESSAGE(reasons(caught, "send", R"({"to": ["ann@corp.example"], "body": 2})") ==
+                      "decided-by-untrusted picked-by-untrusted",
+                  failing);
+  }
+}
+
+TEST_CASE("a trusted field of an item has its list in its content") {
+  const Trace trace =
+      play("[" + call("mail") + R"(, ["compute", "c", [[0, "list", 0, "n"]], false], ["return", 1]])");
+  CHECK(to_text(trace.result.label)
+            .find(R"("name":"list:mail","trusted":false,"readers":"user","reader":false,"content":true)") !=
+        std::string::npos);
+}
+
 }  // namespace coatcheck::test
