@@ -67,7 +67,8 @@ class Transfer {
       add_header("Content-Type: application/json");
       add_header("Expect:");
     }
-    for (const auto& [name, value] : request.headers) add_header(name + (value.empty() ? ";" : ": " + value));
+    for (const auto& [name, value] : request.headers)
+      add_header(std::string(name).append(value.empty() ? ";" : ": ").append(value));
     set(CURLOPT_HTTPHEADER, headers_.get());
     curl_multi_add_handle(multi_.get(), easy_.get());
   }

@@ -14,7 +14,8 @@ constexpr const char* mark_key = "x-mcp-header";
 std::string base64(std::string_view bytes) {
   namespace iterators = boost::archive::iterators;
   using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  std::string digits(Digits(bytes.data()), Digits(bytes.data() + bytes.size()));
+  const char* const first = bytes.data();
+  std::string digits(Digits{first}, Digits{first + bytes.size()});
   return digits.append((3 - bytes.size() % 3) % 3, '=');
 }
 

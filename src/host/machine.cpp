@@ -30,6 +30,7 @@ std::string zone_of_file(const fs::path& file) {
 
 /// The file that this code was loaded from. It is looked up on loading, because its name may be
 /// relative to a working folder that the app leaves later.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): only if memory runs out while loading.
 const fs::path this_module = [] {
   Dl_info info{};
   std::error_code ignored;

@@ -78,7 +78,7 @@ std::string Emitter::function(Node& node) {
   if (!node.guest) pure = unit(UnitWriter(aliases_, {&node, &node}).code(node));
   const bool runs_here = node.guest || (node.generator ? node.child(Field::body)->guest : is_factory(node));
   const char* kind = node.generator ? ",'generator'" : node.async ? ",'async'" : "";
-  const std::string closure =
+  std::string closure =
       concat("new $.Closure(", pure, runs_here ? concat(",", function_body(node), kind) : "", ")");
   const Node* own_name = node.kind == Kind::function ? node.child(Field::name) : nullptr;
   if (own_name == nullptr || !runs_here) return closure;

@@ -260,7 +260,7 @@ std::string Emitter::known_condition(const Node& node) {
 /// With a condition that the guest knows, only the chosen branch lends its label. Otherwise it is a
 /// computation.
 std::string Emitter::pure_choice(Node& node, Use use) {
-  const std::string whole = compute(node, use);
+  std::string whole = compute(node, use);
   const std::string known = known_condition(node);
   if (known.empty()) return whole;
   Binding* first = nullptr;

@@ -73,7 +73,8 @@ std::size_t merge_point(std::span<Node* const> list, const Node* tail) {
   if (list.empty() || list.front()->parent->kind == Kind::case_) return list.size();
   const Node* exit = list.back()->is({Kind::return_, Kind::continue_}) ? list.back()->exit : tail;
   std::size_t point = list.size();
-  for (std::size_t i = list.size(); i-- > 0 && is_pure_past_head(*list[i]);) {
+  for (std::size_t i = list.size(); i-- > 0;) {
+    if (!is_pure_past_head(*list[i])) break;
     if (list[i]->exits && (exit == nullptr || list[i]->exit != exit)) break;
     if (list[i]->exits && is_compound(*list[i])) point = i;
     if (list[i]->guest) break;
@@ -153,7 +154,7 @@ std::string Emitter::merged(std::span<Node* const> list, const Node* exit) {
 std::string Emitter::pure_if(Node& node) {
   Node* const alone[] = {&node};
   const std::string known = known_condition(node);
-  const std::string whole = concat("{", merged(alone, nullptr), "}");
+  std::string whole = concat("{", merged(alone, nullptr), "}");
   if (known.empty()) return whole;
   try {
     Node* alternative = node.child(Field::alternative);

@@ -117,20 +117,21 @@ UnitWriter& UnitWriter::code(const Node& node) {
   if (declares_outside && node.kind == Kind::declaration) {
     outside_declaration(node);
   } else if (declares_outside) {
-    text("for(").verbatim(node, node.children.front()->text.data());
+    text("for(").verbatim(node, *node.children.front());
   } else if (node.kind == Kind::catch_ && node.child(Field::parameter) != nullptr) {
     catch_clause(node);
   } else if (node.kind == Kind::spread && node.parent->kind == Kind::object) {
     // QuickJS spreads nothing out of a string.
     text("...({}).constructor((").code(*node.children.front()).text("))");
   } else {
-    verbatim(node, node.text.data());
+    verbatim(node, node);
   }
   return *this;
 }
 
 std::string UnitWriter::finish() const {
   std::vector<std::string> quoted;
+  quoted.reserve(pieces_.size());
   std::string folded = pieces_.front();
   for (const std::string& piece : pieces_) quoted.push_back(quote(piece));
   for (std::size_t i = 1; foldable_ && i < pieces_.size(); ++i) {
@@ -317,9 +318,11 @@ void UnitWriter::catch_clause(const Node& clause) {
   code(*clause.child(Field::body)).text("}");
 }
 
-void UnitWriter::verbatim(const Node& node, const char* from) {
+void UnitWriter::verbatim(const Node& node, const Node& first) {
+  const char* from = first.text.data();
   for (const Node* child : node.children) {
-    text({from, child->text.data()}).code(*child);
+    const char* const to = child->text.data();
+    text({from, to}).code(*child);
     from = end_of(*child);
   }
   text({from, end_of(node)});

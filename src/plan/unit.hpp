@@ -53,7 +53,7 @@ class UnitWriter {
   bool append(const Node& node);
   void outside_declaration(const Node& declaration);
   void catch_clause(const Node& clause);
-  void verbatim(const Node& node, const char* from);
+  void verbatim(const Node& node, const Node& first);
 
   AliasFinder& finder_;
   Extent extent_;

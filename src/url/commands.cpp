@@ -126,12 +126,14 @@ std::vector<std::string> hosts_in_command(std::string_view command) {
     const bool touches =
         quote != 0 && !word.empty() && at + 1 < command.size() && !text::is_blank(command[at + 1]);
     if (text::is_one_of(c, "$`")) opened_in_word = false;
+    // An option's value is one word. Other quoted text is split, since it may be a command.
+    if (quote != 0 && opened_in_word && current.awaits_value() && !text::is_one_of(c, "\"'\\\n")) {
+      word += c;
+      continue;
+    }
     if (c == '"' || c == '\'') {
       if (quote == 0) opened_in_word = true;
       quote = quote == 0 ? c : quote == c ? '\0' : quote;
-    } else if (quote != 0 && opened_in_word && current.awaits_value() && !text::is_one_of(c, "\\\n")) {
-      // An option's value is one word. Other quoted text is split, since it may be a command.
-      word += c;
     } else if (c == '\\') {
       if (command.substr(at + 1).starts_with('\n')) ++at;
     } else if (text::is_one_of(c, "\n;|&") && !touches && !command.substr(0, at + 1).ends_with(">&")) {

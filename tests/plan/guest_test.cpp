@@ -111,8 +111,7 @@ TEST_CASE("the guest asks only about what decides a call") {
            "for (const row of run('read', {}).rows) if (row.x) b.n++;",
            "if (a.x) throw new Error('x'); run('send', {});",
            "if (a.x) return 1; return 2;",
-           "function f() { const c = run('read', {}); if (!c.x) return 0; const d = c.x; return d; } f(); "
-           "f();",
+           "function f() { const c = run('read', {}); if (!c.x) return 0; const d = c.x; return d } f(); f()",
            "for (const n of [1, 2]) { const c = run('read', { n }); if (!c.x) continue; b.n++; }",
            "return [1, 2].filter(n => run('read', { n }).ok);",
            "const { x = 1 } = a, [y] = b; run('send', { x, y });",

@@ -134,8 +134,8 @@ TEST_CASE("the program grows in line with the plan") {
     std::string plan = "const f0 = x => x;";
     for (int i = 1; i < count; ++i) {
       const std::string name = "f" + std::to_string(i);
-      plan +=
-          "const " + name + " = x => f" + std::to_string(i - 1) + "(x); run('send', { x: " + name + "(1) });";
+      plan.append("const ").append(name).append(" = x => f").append(std::to_string(i - 1));
+      plan.append("(x); run('send', { x: ").append(name).append("(1) });");
     }
     return plan;
   };

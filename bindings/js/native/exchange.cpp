@@ -1,7 +1,5 @@
 #include "exchange.hpp"
 
-#include <emscripten/em_macros.h>
-
 #include <cstddef>
 #include <exception>
 #include <new>
@@ -16,15 +14,14 @@ std::string& reply() {
 
 }  // namespace
 
+// Emscripten exports the functions that are marked as used.
 extern "C" {
 
 /// Room for a request, or null if there is no memory for it.
-EMSCRIPTEN_KEEPALIVE void* exchange_reserve(std::size_t capacity) {
-  return operator new(capacity, std::nothrow);
-}
+[[gnu::used]] void* exchange_reserve(std::size_t capacity) { return operator new(capacity, std::nothrow); }
 
 /// Frees `room`, whose first `size` bytes are the request. Returns false if the reply is an error's text.
-EMSCRIPTEN_KEEPALIVE bool exchange_serve(void* room, std::size_t size) {
+[[gnu::used]] bool exchange_serve(void* room, std::size_t size) {
   bool served = false;
   try {
     reply() = coatcheck::js::serve({static_cast<const char*>(room), size});
@@ -38,7 +35,7 @@ EMSCRIPTEN_KEEPALIVE bool exchange_serve(void* room, std::size_t size) {
   return served;
 }
 
-EMSCRIPTEN_KEEPALIVE const char* exchange_reply() { return reply().data(); }
+[[gnu::used]] const char* exchange_reply() { return reply().data(); }
 
-EMSCRIPTEN_KEEPALIVE std::size_t exchange_reply_size() { return reply().size(); }
+[[gnu::used]] std::size_t exchange_reply_size() { return reply().size(); }
 }
