@@ -21,7 +21,7 @@ CLEAN = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONN
 
 
 def pip(environment: Path, *arguments: str | Path) -> None:
-    command = [environment / "bin/python", "-m", "pip", "-q", "--disable-pip-version-check"]
+    command: list[str | Path] = [environment / "bin/python", "-m", "pip", "-q", "--disable-pip-version-check"]
     subprocess.run([*command, *arguments], check=True, env=CLEAN)
 
 
