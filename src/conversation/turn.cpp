@@ -127,12 +127,13 @@ class Player {
       if (const Failure* failure = std::get_if<Failure>(&reply)) {
         fail(Status::model_failed, Advice("The planner could not be asked."), failure->message);
       }
-      add_plan(plan_in(std::get<Json>(reply).as_string()));
+      const std::string_view said = std::get<Json>(reply).as_string();
+      add_plan(plan_in(said), said);
       co_return;
     }
   }
 
-  void add_plan(std::optional<std::string> text) {
+  void add_plan(std::optional<std::string> text, std::string_view reply = {}) {
     if (text && text->size() <= limits_.plan_bytes) {
       turn_.plans.push_back({.text = std::move(*text), .grown = run_.store.grown()});
       return;
@@ -140,7 +141,9 @@ class Player {
     refusal_ = text ? limit_fault("plan_bytes", limits_.plan_bytes)
                     : Fault{Status::plan_syntax,
                             Advice("The planner's reply must have exactly one ```js code block.")};
-    turn_.plans.push_back({.text = "// Not a usable plan.", .ended = refusal_.status});
+    // A small model copies what it is shown as its last plan, so that must not be a plan that does nothing.
+    const bool shown = !text && !reply.empty() && reply.size() <= limits_.plan_bytes / 16;
+    turn_.plans.push_back({.text = std::string(shown ? reply : "(not shown)"), .ended = refusal_.status});
   }
 
   void announce(const PlanRecord& plan) {

@@ -188,4 +188,13 @@ TEST_CASE("meeting a changed object tells which object was picked") {
       ["get", 0, ["n"]], ["get", 2, 4], ["get", 5, ["a"]])"));
 }
 
+TEST_CASE("a reply with no code block is not run, and is shown back inside one") {
+  Parties parties = scripted({"[]"});
+  parties.planner = [](const Prompt&) -> Reply { return Json(plan({vault})); };
+  const Trace trace = play(parties);
+  CHECK(trace.result.status == Status::plan_syntax);
+  CHECK(trace.calls.empty());
+  CHECK(trace.to_planner.find("```js\n" + plan({vault}) + "\n```") != std::string::npos);
+}
+
 }  // namespace coatcheck::test
