@@ -116,10 +116,10 @@ std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRe
   bool any_ran = false;
   for (std::size_t i = 0; i < turn.plans.size(); ++i) {
     any_ran |= turn.plans[i].ran;
-    const char* next =
+    const std::string next =
         any_ran ? "\n\nWrite a plan for the rest. The top-level variables that were set so far still "
                   "hold their values. Do not repeat a call that changed something and ran ok."
-                : "\n\nWrite the whole plan again.";
+                : "\n\nWrite the whole plan again, in a ```js code block, for this request: " + turn.sentence;
     messages.push_back({"assistant", fenced(turn.plans[i].text)});
     messages.push_back({"user", reports[i].text() + notes_of(turn, i + 1, i + 1) + next});
   }
