@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdlib>
 #include <future>
-#include <latch>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -27,10 +26,16 @@ struct Outcome {
   bool took_foreign_answer = false;
 };
 
+/// The users meet through futures. libstdc++ ends the wait of a `std::latch` in code that the thread
+/// sanitizer does not see, so it would report what is read after one as a race.
 struct Crowd {
+  Crowd() {
+    for (auto& card : first_cards) card_ids.push_back(card.get_future().share());
+  }
+
   Scratch folder;
-  std::vector<std::string> card_ids = std::vector<std::string>(conversations);
-  std::latch all_at_a_card{conversations};
+  std::array<std::promise<std::string>, conversations> first_cards;
+  std::vector<std::shared_future<std::string>> card_ids;
 };
 
 /// Waits at a card until every other user does, tries a neighbour's card, then answers, steers, or
@@ -38,7 +43,7 @@ struct Crowd {
 Outcome play_user(int number, Crowd& crowd) {
   const std::string name = std::to_string(number);
   Outcome outcome;
-  std::promise<std::string> first_card;
+  std::promise<std::string>& first_card = crowd.first_cards.at(number);
   std::once_flag once;
   Options options{.tools = office([&](const std::string& body) { outcome.effects.push_back(body); }),
                   .planner = planning({"const file = run('readFile', { name: '" + name + R"(' });
@@ -65,11 +70,10 @@ Outcome play_user(int number, Crowd& crowd) {
     return result;
   });
 
-  crowd.card_ids[number] = first_card.get_future().get();
-  crowd.all_at_a_card.arrive_and_wait();
+  for (const auto& card_id : crowd.card_ids) card_id.wait();
   outcome.took_foreign_answer =
-      conversation.answer(crowd.card_ids[(number + 1) % conversations], Answer::yes);
-  if (number % 3 == 0) conversation.answer(crowd.card_ids[number], Answer::yes);
+      conversation.answer(crowd.card_ids[(number + 1) % conversations].get(), Answer::yes);
+  if (number % 3 == 0) conversation.answer(crowd.card_ids[number].get(), Answer::yes);
   if (number % 3 == 1) conversation.note("Go on");
   if (number % 3 == 2) conversation.stop();
   Result result = turn.get();
@@ -87,17 +91,19 @@ TEST_CASE("200 conversations run at once, and share nothing") {
   for (int number = 0; number < conversations; ++number) {
     users.push_back(std::async(std::launch::async, play_user, number, std::ref(crowd)));
   }
+  std::set<std::string> card_ids;
   for (int number = 0; number < conversations; ++number) {
     CAPTURE(number);
     const Outcome outcome = users[number].get();
     const std::string name = std::to_string(number);
+    card_ids.insert(crowd.card_ids[number].get());
     CHECK(outcome.status == "ok");
     CHECK(outcome.text == marker + name);
     CHECK(outcome.effects == std::vector<std::string>{"ZQX-" + name, marker + name});
     CHECK_FALSE(outcome.took_foreign_answer);
     CHECK_NOTHROW(Conversation({.state_file = crowd.folder / (name + ".json")}));
   }
-  CHECK(std::set(crowd.card_ids.begin(), crowd.card_ids.end()).size() == conversations);
+  CHECK(card_ids.size() == conversations);
 
   const std::string log = read_text(crowd.folder / "audit.jsonl");
   int approvals = 0;
