@@ -69,10 +69,11 @@ OriginSet OriginSet::operator|(const OriginSet& other) const {
 
 bool OriginSet::has(Trait trait) const { return root_ && (root_->traits & trait) != 0; }
 
-std::vector<OriginPtr> OriginSet::with(Trait trait, std::size_t most) const {
+std::vector<OriginPtr> OriginSet::with(Trait trait, std::size_t most, std::uint64_t from) const {
   std::vector<OriginPtr> found;
   const auto visit = [&](const auto& self, const Tree& tree) -> void {
     if (!tree || (tree->traits & trait) == 0 || found.size() == most) return;
+    if ((tree->origin ? tree->number : tree->number | (2 * tree->bit - 1)) < from) return;
     if (tree->origin) found.push_back(tree->origin);
     self(self, tree->low);
     self(self, tree->high);

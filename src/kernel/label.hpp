@@ -51,8 +51,9 @@ class OriginSet {
   [[nodiscard]] bool has(Trait trait) const;
   /// Whether it could matter to any decision.
   [[nodiscard]] bool matters() const { return has(untrusted) || has(restricted); }
-  /// Oldest first.
-  [[nodiscard]] std::vector<OriginPtr> with(Trait trait, std::size_t most = SIZE_MAX) const;
+  /// Oldest first, and none whose number is below `from`.
+  [[nodiscard]] std::vector<OriginPtr> with(Trait trait, std::size_t most = SIZE_MAX,
+                                            std::uint64_t from = 0) const;
 
  private:
   friend class Origins;
