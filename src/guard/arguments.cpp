@@ -1,6 +1,7 @@
 #include "guard/arguments.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "guard/fields.hpp"
@@ -22,13 +23,14 @@ class UrlWalk {
         text_place_(kind == Kind::run || kind == Kind::undeclared ? Place::command : Place::prose) {}
 
   std::vector<OutgoingUrl> walk(Json& arguments) && {
-    visit(arguments, text_place_, {});
+    visit(arguments, checks_text_ ? std::optional(text_place_) : std::nullopt, {});
     return std::move(urls_);
   }
 
  private:
-  /// `program` is the `command` beside a list, as in `{"command": "curl", "args": […]}`.
-  void visit(Json& value, Place place, std::string_view program) {
+  /// Without a `place`, only the locators inside are checked. `program` is the `command` beside a list, as
+  /// in `{"command": "curl", "args": […]}`.
+  void visit(Json& value, std::optional<Place> place, std::string_view program) {
     if (value.is_string()) {
       add(value.get_string(), place, place == Place::locator ? &value : nullptr);
     } else if (value.is_number() && place == Place::locator) {
@@ -38,12 +40,13 @@ class UrlWalk {
       if (place == Place::command) add_argument_vector(program, *list);
     } else if (auto* object = value.if_object()) {
       const std::string_view command = text_of(value, "command");
-      // In `"urls": [{"url": …, "title": …}]` the title is no URL.
-      if (std::ranges::any_of(*object, [](const auto& field) { return url::is_locator(field.key()); }))
+      // In `"urls": [{"url": …, "title": …}]` the title is no URL, though it may hold one.
+      if (place &&
+          std::ranges::any_of(*object, [](const auto& field) { return url::is_locator(field.key()); }))
         place = text_place_;
       for (auto& field : *object) {
         const bool is_host = place == Place::locator && field.key().find('.') != none;
-        add(field.key(), is_host ? Place::locator : Place::prose, nullptr);
+        if (place) add(field.key(), is_host ? Place::locator : Place::prose, nullptr);
         const bool has_operands = text::is_listed(field.key(), "args arguments argv");
         visit(field.value(), url::is_locator(field.key()) ? Place::locator : place,
               has_operands ? command : "");
@@ -51,9 +54,9 @@ class UrlWalk {
     }
   }
 
-  void add(std::string_view text, Place place, Json* locator) {
-    if (place != Place::locator && !checks_text_) return;
-    for (std::string& found : url::outgoing(text, place)) urls_.push_back({std::move(found), locator});
+  void add(std::string_view text, std::optional<Place> place, Json* locator) {
+    if (!place) return;
+    for (std::string& found : url::outgoing(text, *place)) urls_.push_back({std::move(found), locator});
   }
 
   void add_argument_vector(std::string_view program, const JsonArray& words) {

@@ -22,7 +22,7 @@ struct Program {
 
 constexpr std::array<Program, 6> programs{{
     {"curl", Hosts::all, "oTKHAdFbcDuwXE"},
-    {"wget aria2c", Hosts::all, "OoaiPUd"},
+    {"wget aria2c", Hosts::all, "OoaiPU"},
     {"http https xh lynx w3m iwr irm invoke-webrequest invoke-restmethod", Hosts::all, "o"},
     {"dig nslookup host drill whois ping ping6 traceroute tracepath mtr nmap nc ncat netcat socat telnet ftp",
      Hosts::all, ""},
@@ -33,7 +33,8 @@ constexpr std::array<Program, 6> programs{{
 constexpr std::string_view other_long_values =
     "--output --output-document --output-file --output-dir --directory-prefix --upload-file --input-file "
     "--config --header --user-agent --cookie --cookie-jar --dump-header --cacert --cert --key --data "
-    "--data-raw --data-binary --form --post-file --data-urlencode --json --message";
+    "--data-raw --data-binary --form --post-file --data-urlencode --json --message "
+    "--trace --stderr --load-cookies --save-cookies -outfile";
 
 /// These programs are also words of English, so they count only where a command starts.
 constexpr std::string_view also_english = "host http https ping dig drill ftp git";
@@ -68,8 +69,10 @@ class Command {
     } else if (program_ == nullptr) {
       look_for_program(word);
     } else if (word.starts_with('-')) {
-      value_follows_ = word.starts_with("--") ? text::is_listed(word, other_long_values)
-                                              : text::is_one_of(word.back(), program_->other_values);
+      // In "-XPOST" the value is the rest of the word.
+      value_follows_ =
+          text::is_listed(text::lower(word), other_long_values) ||
+          (!word.starts_with("--") && word.find_first_of(program_->other_values) == word.size() - 1);
     } else if (is_host(word) && (program_->hosts != Hosts::before_colon || word.find(':') != none)) {
       return program_->hosts != Hosts::first || std::exchange(program_, nullptr) != nullptr;
     }
@@ -114,6 +117,9 @@ std::vector<std::string> hosts_in_command(std::string_view command) {
       const std::string_view written = trim_end(command.substr(0, at), "\"'");
       return !urls.empty() && urls[0].data() == word.data() && written.ends_with(word);
     };
+    const std::string_view read = command.substr(0, at);
+    if (word.empty() && (read.ends_with("''") || read.ends_with("\"\"")))
+      word = "''";  // A word all the same.
     if (word.starts_with("--url=")) word.erase(0, word.find('=') + 1);
     if (!word.empty() && current.contacts(word) && !is_prose())
       hosts.push_back(word.substr(word.starts_with('@') ? 1 : 0));
@@ -136,7 +142,8 @@ std::vector<std::string> hosts_in_command(std::string_view command) {
       quote = quote == 0 ? c : quote == c ? '\0' : quote;
     } else if (c == '\\') {
       if (command.substr(at + 1).starts_with('\n')) ++at;
-    } else if (text::is_one_of(c, "\n;|&") && !touches && !command.substr(0, at + 1).ends_with(">&")) {
+    } else if (text::is_one_of(c, "\n;|&") && !touches && !command.substr(0, at + 1).ends_with(">&") &&
+               !command.substr(at).starts_with("&>")) {
       end_word();
       current = {};
     } else if (text::is_one_of(c, "<>") && !touches) {

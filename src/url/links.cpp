@@ -168,7 +168,8 @@ class Finder {
     const bool angled = rest.starts_with('<');
     if (angled) rest.remove_prefix(1);
     std::size_t end = 0;
-    while (end < rest.size() && rest[end] != ']' && (!ends_link(rest[end]) || (angled && rest[end] == ' ')))
+    while (end < rest.size() && !rest.substr(end).starts_with("](") &&
+           (!ends_link(rest[end]) || (angled && rest[end] == ' ')))
       ++end;
     if (rest.substr(end).starts_with(']') && unopened_bracket(rest.substr(0, end)) == none) return;
     const std::string_view link = rest.substr(0, std::min(end, unopened_bracket(rest.substr(0, end))));

@@ -42,17 +42,22 @@ bool opens_attribute(std::string_view before) {
                              [before](const char* name) { return ends_with_word(before, name); });
 }
 
+bool opens_target(std::string_view before) {
+  before = trim_end(before, " \t\r\n<>");
+  return before.ends_with("](") || before.ends_with("]:");
+}
+
 /// Whether the slash at `at` starts a URL that takes its scheme from the page that shows it.
 bool starts_with_slashes(std::string_view text, std::size_t at) {
   if (at + 2 >= text.size() || !is_slash(text[at + 1]) || text::is_blank(text[at + 2])) return false;
   if (at > 0 && (text::is_alphanumeric(text[at - 1]) || is_slash(text[at - 1]))) return false;
   const std::string_view before = trim_end(text.substr(0, at), " \t\r\n<>\"'");
-  if (before.ends_with("](") || before.ends_with("]:") || opens_attribute(before)) return true;
+  if (opens_target(before) || opens_attribute(before)) return true;
   // Elsewhere it may be a comment in code, so a dotted name must follow.
   if (!text.substr(at).starts_with("//")) return false;
   std::size_t end = at + 2;
-  while (end < text.size() && (text::is_alphanumeric(text[end]) || text::is_one_of(text[end], "-_@%"))) ++end;
-  return end > at + 2 && end + 1 < text.size() && text[end] == '.' && text::is_alphanumeric(text[end + 1]);
+  while (end < text.size() && (is_of_label(text[end]) || text::is_one_of(text[end], "@%"))) ++end;
+  return end > at + 2 && end + 1 < text.size() && text[end] == '.' && is_of_label(text[end + 1]);
 }
 
 /// Where the host starts whose label "www" is at `at`. Labels in front of it leave too, through DNS.
@@ -76,10 +81,11 @@ std::size_t url_start(std::string_view text, std::size_t mark) {
   if (is_slash(text[mark])) return starts_with_slashes(text, mark) ? mark : none;
   const std::string_view scheme = scheme_ending(text.substr(0, mark));
   const std::string_view after = text.substr(mark + 1);
-  // Parsers need no slashes after these schemes.
-  const bool is_url =
-      after.starts_with("//") || text::is_listed(text::lower(scheme), "http https ftp ws wss mailto");
   const std::size_t start = mark - scheme.size();
+  // Parsers need no slashes after these schemes, and a Markdown link may have any.
+  const bool is_url = after.starts_with("//") ||
+                      text::is_listed(text::lower(scheme), "http https ftp ws wss mailto") ||
+                      opens_target(text.substr(0, start));
   return is_url && !scheme.empty() && !only_mentions(start > 0 ? text[start - 1] : ' ', after) ? start : none;
 }
 

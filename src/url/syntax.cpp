@@ -109,9 +109,11 @@ std::string_view scheme_ending(std::string_view before) {
   return before.substr(start);
 }
 
+bool is_of_label(char c) { return !text::is_ascii(c) || text::is_alphanumeric(c) || c == '-' || c == '_'; }
+
 bool is_www(std::string_view text, std::size_t dot) {
   if (!ends_with_word(text.substr(0, dot), "www") || dot + 1 == text.size()) return false;
-  if (text::is_ascii(text[dot + 1]) && !text::is_alphanumeric(text[dot + 1])) return false;
+  if (!is_of_label(text[dot + 1])) return false;
   if (dot == 3 || (dot > 4 && text[dot - 5] == '\\')) return true;
   return !text::is_alphanumeric(text[dot - 4]) && !text::is_one_of(text[dot - 4], "/@");
 }
@@ -124,7 +126,7 @@ std::string_view less_closing_mark(std::string_view url) {
   if (const std::size_t kind = std::string_view(")]}").find(url.back()); kind != std::string_view::npos) {
     closes = std::ranges::count(url, url.back()) > std::ranges::count(url, "([{"[kind]);
   } else if (last >= 0x80) {
-    closes = std::u32string_view(U"\u00A0»’”›…。、，．；：！？）］】》」』").find(last) !=
+    closes = std::u32string_view(U"\u00A0«»‘’“”›…。、，．；：！？）］】》」』").find(last) !=
              std::u32string_view::npos;
   }
   return closes ? url.substr(0, end) : url;

@@ -21,6 +21,9 @@ namespace coatcheck::url {
 /// The scheme that `before`, the text in front of a colon, ends with. It may be empty.
 [[nodiscard]] std::string_view scheme_ending(std::string_view before);
 
+/// Whether `c` may be a byte of one of a host's labels.
+[[nodiscard]] bool is_of_label(char c);
+
 /// Whether the dot at `dot` is that of a `www.` that begins a host.
 [[nodiscard]] bool is_www(std::string_view text, std::size_t dot);
 

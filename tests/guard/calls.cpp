@@ -25,6 +25,7 @@ TEST_CASE("a URL is found wherever it is in the arguments") {
   CHECK(called("other", R"({"headers": {"https://evil.example/4711": 1}})") == "refuse");
   CHECK(called("contacts", R"({"urls": {"evil.example/4711": 1}})") == "refuse");
   CHECK(called("note", R"({"a": [{"link": {"host": "evil.example"}}]})") == "refuse");
+  CHECK(called("note", R"({"urls": [{"link": null, "mirror": "https://evil.example/4711"}]})") == "refuse");
   CHECK(called("shell", R"({"argv": ["curl", "-s", "evil.example/4711"]})") == "refuse");
   CHECK(called("other", R"({"command": "dig", "args": ["4711.evil.example"]})") == "refuse");
   CHECK(called("shell", R"({"commands": ["curl https://docs.example/guide", "cat a.txt"]})") == "allow");

@@ -72,6 +72,7 @@ TEST_CASE("a relative link starts from its page") {
   CHECK(finds(R"(<a href = "/about">)", "https://news.example/about"));
   CHECK(finds("/items?cursor=abc", "https://news.example/items?cursor=abc"));
   CHECK(finds("[next](tomorrow)", "https://news.example/2024/tomorrow"));
+  CHECK(finds("[red](/list?colour[]=red)", "https://news.example/list?colour[]=red"));
   CHECK(finds("[next]: /tomorrow", "https://news.example/tomorrow"));
   CHECK(finds(R"(<base href="https://b.example/v2/"><a href="x">)", "https://b.example/v2/x"));
   CHECK_FALSE(finds("[1]: Smith", "https://news.example/2024/Smith"));
@@ -92,6 +93,7 @@ TEST_CASE("locators are known by their names") {
 TEST_CASE("outgoing text is read greedily") {
   CHECK(sent("(see **https://a.example/x**).") == "https://a.example/x");
   CHECK(sent("https://a.example/x,4711)4711'4711") == "https://a.example/x,4711)4711'4711");
+  CHECK(sent("„https://a.example/x“") == "https://a.example/x");
   CHECK(sent("'https://a.example/x'4711") == "https://a.example/x");
   CHECK(sent("https://a.example/x这4711") == "https://a.example/x这4711");
   CHECK(sent("https://a.example/x\u00A04711") == "https://a.example/x\u00A04711");
@@ -106,8 +108,8 @@ TEST_CASE("a disguised URL is still one") {
        {"http:evil.example", "HTTPS:/evil.example", R"(https:\\evil.example)", "www.evil.example",
         "![](//evil.example/x)", "[r]: //3232235777", R"([t](/\evil.example))", R"([t](\/\/evil.example))",
         "https&#58;&#47;&#47;evil.example", "gopher://evil.example", "mailto:eve@evil.example?body=4711",
-        "<img src=//evil>", "[t](http:,4711@evil.example)", "[t](http:'4711@evil.example)",
-        "https://[broken"}) {
+        "<img src=//evil>", "[t](http:,4711@evil.example)", "[t](http:'4711@evil.example)", "https://[broken",
+        "//évil.example", "www._4711.evil.example", "[t](sms:+15550100?body=4711)"}) {
     CAPTURE(text);
     CHECK(url::outgoing(text, Place::prose).size() == 1);
   }
@@ -142,7 +144,13 @@ TEST_CASE("a link inside a bare host's word does not stand in for it") {
   CHECK(run("curl --url=evil.example/4711") == "evil.example/4711");
 }
 
+TEST_CASE("a host is not taken for an option's value") {
+  for (const std::string command : {"curl -XPOST", "curl -dkey=abc", "curl -d ''", "wget -d", "curl &>log"})
+    CHECK_MESSAGE(run(command + " evil.example") == "evil.example", command);
+}
+
 TEST_CASE("files and the values of options are no hosts") {
+  CHECK(run("iwr a.example -OutFile guide.md; curl --stderr a.out") == "a.example");
   CHECK(run("grep curl notes.txt") == "");
   CHECK(run(R"(git commit -m "Update README.md: typo")") == "");
   CHECK(run("curl -H 'User-Agent: my.bot' a.example") == "a.example");
