@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "url/outgoing.hpp"
+#include "url/syntax.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::url {
@@ -40,6 +41,24 @@ std::string without_tags(std::string_view text) {
   return out;
 }
 
+/// Puts a space between a URL and what is joined to it, since viewers read on past a quote or a `>`.
+std::string with_urls_apart(std::string_view text) {
+  constexpr std::size_t enough = 32;  // More bytes than closing marks can have.
+  std::string out;
+  std::size_t done = 0;
+  for (const std::string_view url : urls_in_prose(text)) {
+    const std::size_t end = static_cast<std::size_t>(url.data() - text.data()) + url.size();
+    const std::string as_target = "](" + std::string(url);
+    const std::string_view after =
+        text.substr(end + (text.substr(end).starts_with(as_target) ? as_target.size() : 0), enough);
+    if (less_closing_marks(after.substr(0, after.find_first_of(" \t\n"))).empty()) continue;
+    const std::size_t cut = std::min(text.substr(0, end + 2).find_first_not_of("\"'`*", end), end + 2);
+    out.append(text.substr(done, cut - done)) += ' ';
+    done = cut;
+  }
+  return out.append(text.substr(done));
+}
+
 /// `url` still readable, as in "https[:]evil[.]example/4711", but a link to no viewer.
 std::string inert(std::string_view url) {
   // A bracket in the host keeps it from parsing, also behind a scheme that an escape has hidden.
@@ -71,7 +90,7 @@ std::string without_images(std::string_view text) {
 
 std::string safe_text(std::string_view answer, const std::function<bool(std::string_view url)>& may_stay) {
   // URLs are judged as they will be shown, so after the steps that can join text.
-  const std::string shown = without_tags(text::escape_lines(answer));
+  const std::string shown = with_urls_apart(without_tags(text::escape_lines(answer)));
   std::string out;
   std::size_t done = 0;
   for (const std::string_view url : urls_in_prose(shown)) {

@@ -19,7 +19,8 @@ std::string shown(std::string_view answer) {
 
 TEST_CASE("plain text and links that may stay are untouched") {
   for (const std::string_view answer :
-       {"1 < 2 <= 3, é\n\tok", "Bob <bob@corp.example>", "See [it](https://a.example/x)."}) {
+       {"1 < 2 <= 3, é\n\tok", "Bob <bob@corp.example>", "See [it](https://a.example/x).",
+        "[https://a.example/x](https://a.example/x)!", R"([{"u": "https://a.example/x"}])"}) {
     CHECK(shown(answer) == answer);
   }
   CHECK(shown("<https://a.example/x>") == "https://a.example/x");
@@ -37,7 +38,16 @@ TEST_CASE("a link's target can't run on past white space") {
   CHECK(shown("[t](< https://a.example/x 4711>)") == "[t](‹ https://a.example/x 4711>)");
 }
 
+TEST_CASE("nothing is joined to a link that stays") {
+  CHECK(shown("[t](https://a.example/x>4711)") == "[t](https://a.example/x >4711)");
+  CHECK(shown("[t](https://a.example/x<4711@b>)") == "[t](https://a.example/x <4711@b>)");
+  CHECK(shown("'https://a.example/x'4711") == "'https://a.example/x' 4711");
+  CHECK(shown("https://a.example/x](https://a.example/x4711") ==
+        "https://a.example/x ](https[:]a[.]example/x4711");
+}
+
 TEST_CASE("any other URL is inert") {
+  CHECK(shown("[t](javascript:go(4711))") == "[t](javascript[:]go(4711))");
   CHECK(shown("At https://evil.example/4711.") == "At https[:]evil[.]example/4711.");
   for (const std::string_view answer :
        {"[r]: https://evil.example/4711", "[t](//evil.example)", "www.evil.example",
