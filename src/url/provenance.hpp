@@ -22,6 +22,9 @@ enum class Class : std::uint8_t { copied, user_words, composed };
 /// The last two labels of the host, which is all of a URL that a log may hold. Empty if it does not parse.
 [[nodiscard]] std::string host_tail(std::string_view url);
 
+/// The normal form of an absolute `url`, or else `url` as it is written.
+[[nodiscard]] std::string key_of(std::string_view url);
+
 /// The URLs that may be copied. Whoever gave a URL first, a source or the model, settles it.
 class Seen {
  public:
@@ -29,7 +32,7 @@ class Seen {
     bool copyable = false;  ///< Otherwise the model wrote it first.
     std::string form;       ///< As it was seen; empty if that is the key.
   };
-  /// The key is the normal form, or else the link as written; only the model's may be relative.
+  /// By `key_of`; only the model's may be relative.
   using Entries = std::unordered_map<std::string, Entry>;
 
   Seen() = default;

@@ -19,11 +19,6 @@ struct Spelling {
   std::string_view form;
 };
 
-std::string key_of(std::string_view url) {
-  auto normal = normalise(url);
-  return normal ? std::move(*normal) : std::string(url);
-}
-
 /// Adds `link` with and without its fragment, under its own scheme or else both of the web's.
 void add_spellings(std::string_view link, std::vector<Spelling>& spellings) {
   const auto add = [&](std::string key) {
@@ -43,10 +38,22 @@ bool is_bare_link(std::string_view word) {
   return dot != word.npos && word.find('/', dot) != word.npos && word.find("://") == word.npos;
 }
 
+/// `text` with U+FFFD for each stray byte, as a tool would return it and as JSON can hold it.
+std::string well_formed(std::string_view text) {
+  std::string out;
+  for (std::size_t at = 0; at < text.size();) text::append(out, text::next(text, at));
+  return out;
+}
+
 }  // namespace
 
 const char* name_of(Class kind) {
   return kind == Class::copied ? "copied" : kind == Class::user_words ? "user-words" : "composed";
+}
+
+std::string key_of(std::string_view url) {
+  auto normal = normalise(url);
+  return normal ? std::move(*normal) : std::string(url);
 }
 
 void Seen::add(std::string_view text, std::string_view page_url) {
@@ -56,7 +63,11 @@ void Seen::add(std::string_view text, std::string_view page_url) {
     return found != entries_.end() && !found->second.copyable;
   };
   find_links(text, page_url, [&](const Link& link) {
-    if (!link.stem.empty() && is_echo(std::string(link.stem))) return false;
+    // Most pages have "/" and "#", which hold nothing but what the page's own URL does.
+    if (!link.stem.empty() && is_echo(std::string(link.stem)) &&
+        (link.stem.size() > 1 || !find(page_url.substr(0, longest_made_url)))) {
+      return false;
+    }
     spellings.clear();
     for (const std::string_view reading : link.readings) add_spellings(reading, spellings);
     // An echo is dropped in every reading, or the model could copy its own URL plus a full stop.
@@ -84,15 +95,15 @@ void Seen::wrote(std::string_view text) {
   }
   mark_all(text);
   // A tool may decode what it echoes.
-  for (const std::string& decoded : {unescape(text), percent_decoded(text)}) {
+  for (const std::string& decoded : {unescape(text), well_formed(percent_decoded(text))}) {
     if (decoded != text) mark_all(decoded);
   }
 }
 
 void Seen::mark_all(std::string_view text) {
   find_links(text, {}, [this](const Link& link) {
-    // A relative link's echo may come with any page. "/" and "#" can hold nothing, and most pages have them.
-    if (link.stem.size() > 1) entries_.try_emplace(std::string(link.stem));
+    // A relative link's echo may come with any page.
+    if (!link.stem.empty()) entries_.try_emplace(std::string(link.stem));
     mark(link.readings);
     return true;
   });

@@ -151,3 +151,8 @@ TEST_CASE("a state of version 1 still loads") {
   CHECK(judged(Chat().fetch("https://shop.example/1/2/3").call("mail", R"({"to": "bob@corp.example"})"),
                fields) == "refuse allow");
 }
+
+TEST_CASE("escapes that are not UTF-8 leave a state that can be read back") {
+  const Json reply = office().judge(after_a_page().fetch("https://a.example/caf%E9").request());
+  CHECK(parse_json(to_text(reply)) == reply);
+}

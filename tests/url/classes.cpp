@@ -83,6 +83,16 @@ TEST_CASE("no page lends its address to the model's own relative link, nor the m
   CHECK_FALSE(seen.find("https://evil.example/1234."));
 }
 
+TEST_CASE("the model's own \"/\" is a link only on a page that is copied") {
+  url::Seen seen;
+  seen.add("https://a.example/x");
+  seen.wrote("https://4711.evil.example/[t](/)");
+  seen.add("Refused: https://4711.evil.example/[t](/)", "https://4711.evil.example/[t](/)");
+  seen.add("[home](/)", "https://a.example/x");
+  CHECK_FALSE(seen.find("https://4711.evil.example/"));
+  CHECK(seen.find("https://a.example/"));
+}
+
 TEST_CASE("markup that the model left open does not make a new link of its echo") {
   for (const std::string open : {"[t](", "[r]: ", "<a href=", "<a href=\"", "[t](&#1;"}) {
     url::Seen seen;
