@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/digest.hpp"
+#include "url/normal.hpp"
 
 namespace coatcheck {
 namespace {
@@ -83,8 +84,6 @@ void Links::catch_up() {
     for_each_text(source.arguments, nullptr, false, [&](const Text& text) { seen_.wrote(text.text); });
     if (source.documents.empty()) continue;
     search(seen_, source.documents.back().value, page_of(source.arguments));
-    for (const Document& document : source.documents)
-      held_[document.origin->document] = {&source, &document, {}};
   }
 }
 
@@ -94,26 +93,45 @@ url::Class Links::classify(std::string_view url) {
   return words_.admits(url) ? url::Class::user_words : url::Class::composed;
 }
 
-std::optional<std::string> Links::find_in(const Origin& origin, std::string_view url) {
-  const auto found = held_.find(origin.document);
-  if (found == held_.end()) return std::nullopt;
-  Held& held = found->second;
-  // A list's links are its items', and an item that is not in the label must not be asked.
-  if (held.source->documents.size() > 1 && held.document->list == 0) return std::nullopt;
-  if (!held.links) search(held.links.emplace(), held.document->value, page_of(held.source->arguments));
-  return held.links->find(url);
+void Links::index() {
+  for (; indexed_ < sources_.size(); ++indexed_) {
+    const Source& source = *sources_[indexed_];
+    const std::string page = page_of(source.arguments);
+    for (const Document& document : source.documents) {
+      // A list's links are its items', and an item that is not in the label must not be asked.
+      if (source.documents.size() > 1 && document.list == 0) continue;
+      Held& held = held_.emplace_back(Held{&document, {}});
+      search(held.links, document.value, page);
+      for (const auto& [key, entry] : held.links.entries()) holders_[key][document.origin->document] = &held;
+    }
+  }
+}
+
+// Either side may have thousands of documents, so each in turn skips ahead to the other's next.
+std::vector<const Links::Held*> Links::holders(std::string_view url, const OriginSet& origins,
+                                               std::size_t most) {
+  index();
+  std::vector<const Held*> found;
+  for (const std::string_view scheme : {"https:", "http:"}) {
+    const auto& all = holders_[url::key_of(url::with_scheme(url, scheme))];
+    for (auto holder = all.begin(); holder != all.end() && found.size() < most;) {
+      const std::vector<OriginPtr> next = origins.with(OriginSet::any, 1, holder->first);
+      if (next.empty()) break;
+      if (next[0]->document == holder->first) found.push_back(holder->second);
+      holder = all.lower_bound(std::max(next[0]->document, holder->first + 1));
+    }
+  }
+  return found;
 }
 
 std::optional<std::string> Links::as_seen(std::string_view url, const OriginSet& origins) {
-  catch_up();
   if (std::optional<std::string> form = by_user_.find(url)) return form;
-  for (const OriginPtr& origin : origins.with(OriginSet::any)) {
-    if (std::optional<std::string> form = find_in(*origin, url)) return form;
-  }
-  return std::nullopt;
+  const std::vector<const Held*> first = holders(url, origins, 1);
+  return first.empty() ? std::nullopt : first[0]->links.find(url);
 }
 
 std::set<std::uint64_t> Links::excuse(std::string_view url, const OriginSet& origins, Excuses& spent) {
+  catch_up();
   std::set<std::uint64_t> documents;
   const std::optional<std::string> seen = as_seen(url, origins);
   if (!seen || !seen_.find(url)) return documents;
@@ -121,9 +139,9 @@ std::set<std::uint64_t> Links::excuse(std::string_view url, const OriginSet& ori
   std::set<std::string_view> links{link};
   for (const auto& [name, earlier] : spent) links.insert(earlier);
   if (links.size() > excused_per_turn) return documents;
-  for (const OriginPtr& origin : origins.with(OriginSet::any)) {
-    if (!find_in(*origin, url)) continue;
-    const Document& document = *held_.at(origin->document).document;
+  for (const Held* held : holders(url, origins, SIZE_MAX)) {
+    const Document& document = *held->document;
+    const OriginPtr& origin = document.origin;
     // A public item may still sit in a private list.
     if (!document.lends_links || (origin->readers.anyone && document.list == 0)) continue;
     if (spent.try_emplace(digest(key_, origin->name), link).first->second != link) continue;

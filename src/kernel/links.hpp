@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <set>
@@ -51,19 +52,22 @@ class Links {
 
  private:
   struct Held {
-    const Source* source;
     const Document* document;
-    std::optional<url::Seen> links;
+    url::Seen links;
   };
 
-  std::optional<std::string> find_in(const Origin& origin, std::string_view url);
+  /// The first `most` documents among `origins` that hold `url`. One may come twice.
+  std::vector<const Held*> holders(std::string_view url, const OriginSet& origins, std::size_t most);
+  void index();
   void catch_up();
 
   std::string key_;
   Sources sources_;
   std::size_t inherited_ = 0;
   std::size_t searched_ = 0;
-  std::unordered_map<std::uint64_t, Held> held_;
+  std::size_t indexed_ = 0;
+  std::deque<Held> held_;
+  std::unordered_map<std::string, std::map<std::uint64_t, const Held*>> holders_;  ///< By link and document.
   url::Seen seen_;
   url::Seen by_user_;
   url::UserWords words_;
