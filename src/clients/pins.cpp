@@ -1,9 +1,5 @@
 #include "clients/pins.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
-#include <cerrno>
 #include <utility>
 
 #include "base/digest.hpp"
@@ -46,12 +42,7 @@ Json launch_of(const McpServer& server) {
 
 Pins::Pins(std::filesystem::path file) : file_(std::move(file)) {
   make_private_folder(file_.parent_path());
-  const std::filesystem::path lock_file = file_.string() + ".lock";
-  lock_ = Descriptor(::open(lock_file.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (!lock_) throw_file_error("create", lock_file);
-  while (::flock(lock_.get(), LOCK_EX) != 0) {
-    if (errno != EINTR) throw_file_error("lock", lock_file);
-  }
+  lock_ = wait_for_lock(file_);
   const std::optional<std::string> text = read_if_present(file_);
   try {
     if (text) servers_ = read_servers(*text);

@@ -1,6 +1,7 @@
 #include "host/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,30 +17,6 @@ namespace coatcheck {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A synced file beside `path`, which is removed unless it was renamed.
-class Draft {
- public:
-  explicit Draft(const fs::path& path)
-      : path_(path), name_(path.string() + ".XXXXXX"), file_(::mkostemp(name_.data(), O_CLOEXEC)) {
-    if (!file_) throw_file_error("write", path_);
-  }
-  ~Draft() { ::unlink(name_.c_str()); }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-
-  /// Returns the draft's name.
-  const char* fill(std::string_view text) {
-    write_all(file_, text, path_);
-    if (::fsync(file_.get()) != 0) throw_file_error("write", path_);
-    return name_.c_str();
-  }
-
- private:
-  fs::path path_;
-  std::string name_;
-  Descriptor file_;
-};
 
 /// A new name is durable only once its folder is synced.
 void sync_folder_of(const fs::path& path) {
@@ -90,15 +67,33 @@ std::string read_text(const fs::path& path, std::size_t most) {
   return std::move(*text);
 }
 
-void write_atomically(const fs::path& path, std::string_view text) {
-  Draft draft(path);
-  if (std::rename(draft.fill(text), path.c_str()) != 0) throw_file_error("write", path);
-  sync_folder_of(path);
+fs::path draft_of(const fs::path& path) { return path.string() + ".coatcheck-draft"; }
+
+fs::path lock_of(const fs::path& path) { return path.string() + ".lock"; }
+
+Descriptor wait_for_lock(const fs::path& path) {
+  Descriptor lock(::open(lock_of(path).c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!lock) throw_file_error("create", lock_of(path));
+  while (::flock(lock.get(), LOCK_EX) != 0) {
+    if (errno != EINTR) throw_file_error("lock", path);
+  }
+  return lock;
 }
 
-void create_atomically(const fs::path& path, std::string_view text) {
-  Draft draft(path);
-  if (::link(draft.fill(text), path.c_str()) != 0 && errno != EEXIST) throw_file_error("create", path);
+void write_atomically(const fs::path& path, std::string_view text) {
+  const fs::path draft = draft_of(path);
+  ::unlink(draft.c_str());
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file) throw_file_error("write", path);
+  try {
+    write_all(file, text, path);
+    if (::fsync(file.get()) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
+      throw_file_error("write", path);
+    }
+  } catch (const Error&) {
+    ::unlink(draft.c_str());
+    throw;
+  }
   sync_folder_of(path);
 }
 

@@ -43,12 +43,17 @@ void write_all(const Descriptor& file, std::string_view text, const std::filesys
 /// The text of a file that a user saved, without its byte-order mark.
 [[nodiscard]] std::string read_text(const std::filesystem::path& path, std::size_t most = largest_file);
 
-/// Replaces the file, synced and readable by its owner only. After a failure or a crash, the file is
-/// whole: either the old one or the new.
-void write_atomically(const std::filesystem::path& path, std::string_view text);
+/// The files beside `path` in which its next version is written, and on which it is locked.
+[[nodiscard]] std::filesystem::path draft_of(const std::filesystem::path& path);
+[[nodiscard]] std::filesystem::path lock_of(const std::filesystem::path& path);
 
-/// The same, but a file that is already there stays.
-void create_atomically(const std::filesystem::path& path, std::string_view text);
+/// Holds the file's lock until the descriptor is closed.
+[[nodiscard]] Descriptor wait_for_lock(const std::filesystem::path& path);
+
+/// Replaces the file, synced and readable by its owner only. After a failure or a crash, the file is
+/// whole: either the old one or the new. The caller must hold the file's lock: all writers use one draft,
+/// so that each clears away what a crash left.
+void write_atomically(const std::filesystem::path& path, std::string_view text);
 
 /// `$XDG_STATE_HOME/coatcheck`, by default `~/.local/state/coatcheck`. It may not exist yet.
 [[nodiscard]] std::filesystem::path state_folder();

@@ -31,7 +31,9 @@ Services::Services(const Options& options, const std::string& time_zone)
       on_event_(options.on_event),
       guest_(worker_program(options), AskWorker::Role::guest, time_zone, options.limits),
       realm_(worker_program(options), AskWorker::Role::realm, time_zone, options.limits) {
-  if (!options.audit_file.empty()) audit_log_.emplace(options.audit_file);
+  if (options.audit_file.empty()) return;
+  audit_log_.emplace(options.audit_file);
+  storage_.keep_apart(options.audit_file);
 }
 
 Reply Services::serve(const Request& request, const std::stop_token& withdrawn,

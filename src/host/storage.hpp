@@ -38,9 +38,13 @@ class Storage {
   /// Returns once `state` is durable, or throws.
   void save(const std::string& state) const { save_(state); }
 
+  /// Throws `Error` if the log, which must be open, is in one of the state's files.
+  void keep_apart(const std::filesystem::path& audit_log) const;
+
  private:
   void open_file(const std::filesystem::path& name);
 
+  std::filesystem::path path_;  ///< Empty unless the state is in a file.
   std::optional<FileLock> lock_;
   std::function<void(const std::string&)> save_;
   std::optional<std::string> saved_;

@@ -4,6 +4,7 @@ import json
 import stat
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from acceptance.run import STORED_MARKERS
 from cli.desk import GREET, PUBLISH
 
@@ -67,3 +68,41 @@ def test_a_call_that_cannot_be_logged_does_not_happen_and_can_be_resumed(desk):
     assert desk.calls() == []
     assert desk.resume("--audit", "audit.jsonl").result()["status"] == "ok"
     assert desk.tools_called() == ["saveNote"]
+
+
+@pytest.mark.parametrize("log", ["state.json", "./state.json", "link", "state.json.lock"])
+def test_the_log_cannot_share_a_file_with_a_new_state(desk, log):
+    (desk.folder / "link").symlink_to(desk.state)
+    assert "can't share" in desk.refusal("run", "--state", desk.state, "--audit", log, "Hi")
+    assert list(desk.folder.glob("state.json*")) == []
+
+
+@pytest.mark.parametrize("name", ["coatcheck.toml", "plan.js", "state.json", "audit.jsonl"])
+def test_a_file_of_another_kind_is_neither_logged_to_nor_saved_over(desk, name):
+    (desk.folder / "plan.js").write_text(GREET)
+    assert desk.run("--plan", "plan.js", "--audit", "audit.jsonl").result()["status"] == "ok"
+    before = ((desk.folder / name).read_bytes(), desk.calls())
+    run = ["run", "--plan", "plan.js", "Hi"]
+    if name != "audit.jsonl":
+        assert f"{name} is not an audit log" in desk.refusal(*run, "--audit", name)
+        assert f"{name} is not an audit log" in desk.refusal("guard", "--audit", name)
+    if name != "state.json":
+        assert name in desk.refusal(*run, "--state", name)
+    assert name in desk.refusal(*run, "--state", name, "--audit", name)
+    assert ((desk.folder / name).read_bytes(), desk.calls()) == before
+
+
+def test_a_log_that_an_editor_has_saved_goes_on(desk):
+    log = desk.folder / "audit.jsonl"
+    log.write_bytes(b'\xef\xbb\xbf{"time":"2026-03-02T09:00:00.000Z"}\r\n')
+    desk.plans('run("listMail", {});')
+    assert desk.run("--audit", log).result()["status"] == "ok"
+    assert json.loads(log.read_bytes().splitlines()[1])["tool"] == "listMail"
+
+
+def test_the_log_can_join_other_text_on_standard_error(desk):
+    desk.plans('run("listMail", {});')
+    with (desk.folder / "errors").open("a") as errors:
+        print("earlier", file=errors, flush=True)
+        assert desk.run("--audit", "/dev/stderr", stderr=errors).result()["status"] == "ok"
+    assert '"tool":"listMail"' in (desk.folder / "errors").read_text()

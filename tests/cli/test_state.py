@@ -126,6 +126,16 @@ def test_a_state_in_use_is_locked_under_every_name_until_its_process_ends(desk):
     assert resumed.result()["status"] == "ok"
 
 
+def test_a_users_file_with_the_name_of_the_lock_stays(desk):
+    (desk.folder / "Cargo.lock").write_text("version = 4")
+    assert desk.start("run", "--state", "Cargo", "Hi").result()["status"] == "ok"
+    assert (desk.folder / "Cargo.lock").read_text() == "version = 4"
+
+
+def test_a_file_that_is_no_state_is_not_blamed_on_the_key_alone(desk):
+    assert "not a saved state" in desk.refusal("run", "--state", "coatcheck.toml", "Hi")
+
+
 def test_a_version_1_state_resumes_and_repeats_no_effect(desk, state_home):
     (state_home / "coatcheck").mkdir()
     shutil.copy(FIXTURE / "key", state_home / "coatcheck")

@@ -63,9 +63,12 @@ class World {
       if (!refused) CHECK(count("effects", body) >= 1);
     }
     check_files();
+    for (const auto& file : std::filesystem::directory_iterator(folder_ / ".")) {
+      CHECK_FALSE(file.path().filename().string().starts_with("state.json."));
+    }
   }
 
-  /// Also the drafts that a kill leaves behind.
+  /// Also the draft that a kill leaves until the next save.
   void check_files() const {
     for (const auto& file : std::filesystem::directory_iterator(folder_ / ".")) {
       if (file.path().filename() == "effects" || file.path().filename() == "warnings") continue;

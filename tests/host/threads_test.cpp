@@ -115,7 +115,7 @@ TEST_CASE("200 conversations run at once, and share nothing") {
 
 TEST_CASE("writers that share an audit log leave whole lines and no empty one") {
   const Scratch folder;
-  const JsonObject line{{"tool", std::string(20'000, 'x')}};
+  const JsonObject line = audit_line({{"tool", std::string(20'000, 'x')}});
   const AuditLog shared(folder / "audit.jsonl");
   const auto write = [&] {
     const AuditLog own(folder / "audit.jsonl");
