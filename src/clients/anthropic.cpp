@@ -18,7 +18,9 @@ std::string ask(const clients::ModelEndpoint& endpoint, const Prompt& prompt, co
   const Json& ending = member(reply, "stop_reason");
   if (ending == "max_tokens" || ending == "model_context_window_exceeded") endpoint.fail_as_cut_off();
   if (ending == "refusal") endpoint.fail("the model refused to answer");
-  if (ending == "pause_turn") endpoint.fail("the server ended the reply early (pause_turn)");
+  if (ending == "pause_turn" || ending == "schema_enforcement_failed") {
+    endpoint.fail("the server ended the reply early (" + std::string(clients::string_in(ending)) + ")");
+  }
   if (!member(reply, "content").is_array()) endpoint.fail("the reply has no content: " + to_text(reply));
   return endpoint.text_of(member(reply, "content"));
 }

@@ -119,6 +119,7 @@ class Transfer {
     curl_easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &retry_after);
     head_.retry_after = std::chrono::seconds(retry_after);
     head_.content_type = text::lower(header("Content-Type"));
+    head_.should_retry = header("X-Should-Retry");
     head_.session = header("Mcp-Session-Id");
     return head_;
   }

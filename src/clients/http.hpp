@@ -24,6 +24,7 @@ struct HttpHead {
   std::string content_type;             ///< In lower case.
   std::string session;                  ///< Mcp-Session-Id.
   std::chrono::seconds retry_after{0};  ///< Zero if the server names no time.
+  std::string should_retry;             ///< X-Should-Retry, by which model servers overrule the status.
 
   [[nodiscard]] bool ok() const { return status / 100 == 2; }
   /// Such as "HTTP 404".

@@ -11,7 +11,12 @@ constexpr std::size_t largest_reply = std::size_t{16} << 20;
 constexpr int most_retries = 4;
 constexpr auto first_wait = 500ms;
 
-bool may_pass(long status) { return status == 408 || status == 429 || status / 100 == 5; }
+/// The rule of OpenAI's and Anthropic's own libraries, but for a 429 that says the money has run out.
+bool may_pass(const HttpHead& head, const std::string& body) {
+  if (head.should_retry == "true" || head.should_retry == "false") return head.should_retry == "true";
+  if (head.status == 429) return body.find(R"("insufficient_quota")") == std::string::npos;
+  return head.status == 408 || head.status == 409 || head.status / 100 == 5;
+}
 
 /// The message in an error's body, wherever this kind of server puts it.
 std::string message_in(const std::string& body) {
@@ -57,7 +62,7 @@ Json ModelEndpoint::post(JsonObject request, const std::stop_token& stop, const 
     if (adapt && adapt(head.status, reply, request)) continue;
 
     const std::string message = reply.empty() ? "" : ": " + message_in(reply);
-    if (!may_pass(head.status)) fail(head.status_text() + advice_on(head.status) + message);
+    if (!may_pass(head, reply)) fail(head.status_text() + advice_on(head.status) + message);
     if (head.retry_after > server_.max_wait) {
       fail(head.status_text() + ", and the server asks to wait " + in_seconds(head.retry_after) +
            " (Retry-After), which is too long: max_wait is " + in_seconds(server_.max_wait) + message);

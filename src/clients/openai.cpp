@@ -67,6 +67,9 @@ class OpenAiClient {
     Dialect dialect{limit_, format_};
     dialect.apply(request, endpoint_.server().max_tokens, prompt.schema);
     const auto adapt = [&](long status, const std::string& refusal, JsonObject& refused) {
+      // How OpenAI says that thinking used up the limit. It names max_tokens, which must not be dropped for
+      // it.
+      if (refusal.find("output limit was reached") != std::string::npos) endpoint_.fail_as_cut_off();
       if (!dialect.give_way(status, refusal, refused)) return false;
       dialect.apply(refused, endpoint_.server().max_tokens, prompt.schema);
       return true;
@@ -83,7 +86,8 @@ class OpenAiClient {
     if (choices.empty()) endpoint_.fail("the reply has no choices: " + to_text(reply));
     const std::string_view ending = string_in(member(choices.front(), "finish_reason"));
     if (ending == "length" || ending == "model_length") endpoint_.fail_as_cut_off();
-    if (ending == "content_filter" || ending == "error") {
+    if (ending == "content_filter" || ending == "error" || ending == "abort" ||
+        ending == "insufficient_system_resource") {
       endpoint_.fail("the server ended the reply early (" + std::string(ending) + ")");
     }
     const Json& message = member(choices.front(), "message");

@@ -82,6 +82,12 @@ def test_code_inside_thinking_is_not_the_plan(project, reply):
     [
         ("openai", completion(PLAN, "length"), "cut off at the token limit"),
         ("openai", completion(PLAN, "content_filter"), "content_filter"),
+        ("openai", completion(PLAN, "abort"), "early (abort)"),
+        ("openai", completion(PLAN, "insufficient_system_resource"), "early (insufficient"),
+        ("openai", error("Could not finish: max_tokens or model output limit was reached."), "cut off"),
+        ("openai", Reply({"error": {"message": "pay", "code": "insufficient_quota"}}, 429), "429: pay"),
+        ("openai", error("for good", 500, X_Should_Retry="false"), "500: for good"),
+        ("anthropic", message({"type": "text", "text": PLAN}, stop="schema_enforcement_failed"), "early"),
         ("openai", completion(None, refusal="I won't"), "refused"),
         ("openai", completion(None, reasoning_content=PLAN), "holds no text"),
         ("openai", Reply({"choices": []}), "no choices"),
@@ -151,6 +157,12 @@ def test_a_busy_server_is_asked_again(project, api):
     good = completion(PLAN) if api == "openai" else message({"type": "text", "text": PLAN})
     busy = [error("busy", status) for status in (429, 500, 503, 529)]
     project.model(in_turn(*busy, good), api=api, max_wait=0.01)
+    assert project.run().answer == 42
+
+
+@pytest.mark.parametrize("reply", [error("conflict", 409), error("soon", 403, X_Should_Retry="true")])
+def test_a_fault_that_the_makers_libraries_retry_is_retried(project, reply):
+    project.model(in_turn(reply, completion(PLAN)), max_wait=0.01)
     assert project.run().answer == 42
 
 
