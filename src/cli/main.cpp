@@ -39,6 +39,9 @@ class CommandLine {
     } catch (const CLI::Success& help) {
       return app_.exit(help);
     } catch (const CLI::ParseError& error) {
+      if (app_.got_subcommand("run") && app_.remaining_size(true) > 0) {
+        throw Error(std::string(error.what()) + " (the sentence goes in quotes; see --help)");
+      }
       throw Error(std::string(error.what()) + " (see --help)");
     }
     if (app_.get_subcommands().empty()) print(Stream::err, app_.help());

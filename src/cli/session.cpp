@@ -13,7 +13,8 @@ namespace {
 
 std::pair<std::string, std::string> name_and_file(const std::string& option, const std::string& text) {
   const std::size_t sign = text.find('=');
-  if (sign == 0 || sign == std::string::npos) throw Error(option + " takes NAME=FILE, not " + text);
+  if (sign == 0 || sign == std::string::npos || sign + 1 == text.size())
+    throw Error(option + " takes NAME=FILE, not " + text);
   return {text.substr(0, sign), text.substr(sign + 1)};
 }
 

@@ -64,7 +64,12 @@ Section Section::parse(std::string_view text, const std::string& file) {
     const auto root = std::make_shared<const toml::table>(toml::parse(text));
     return Section(std::make_shared<const Table>(Table{root, *root, file, ""}));
   } catch (const toml::parse_error& error) {
-    fail_at(file, error.source(), error.description());
+    std::string cause(error.description());
+    // A bare word is taken for a value of no type, or by its first letter for true, false, inf or nan.
+    for (const char* sign : {"value type", "parsing boolean", "'inf'", "'nan'"}) {
+      if (cause.find(sign) != std::string::npos) cause += R"( (text goes in "straight quotes"))";
+    }
+    fail_at(file, error.source(), cause);
   }
 }
 

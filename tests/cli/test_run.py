@@ -16,6 +16,8 @@ from cli.desk import GREET, PUBLISH
         (["run"], "SENTENCE"),
         (["run", "--nonsense", "Hi"], "--nonsense"),
         (["run", " "], "the sentence is empty"),
+        (["run", "Greet", "Bob"], "the sentence goes in quotes"),
+        (["run", "--input", "text=", "Hi"], "NAME=FILE"),
         (["resume"], "--state"),
         (["demo", "dirty"], "dirty"),
         (["run", "--config", "absent.toml", "Hi"], "absent.toml"),
