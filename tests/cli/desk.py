@@ -9,6 +9,7 @@ import subprocess
 import termios
 import threading
 from fcntl import ioctl
+from pathlib import Path
 
 import pytest
 from acceptance import run as acceptance
@@ -94,6 +95,12 @@ class Terminal:
 
     def type(self, keys):
         os.write(self.master, keys.encode())
+
+    def interrupt(self):
+        """Ctrl-C, once the program waits: libedit sees a signal only while it is reading a key."""
+        status = Path(f"/proc/{self.process.pid}/status")
+        eventually(lambda: "State:\tS" in status.read_text())
+        self.type("\x03")
 
     def expect(self, text):
         """Returns all that was shown up to the end of `text`."""

@@ -41,7 +41,7 @@ def test_lines_can_be_edited_recalled_and_dropped(desk, monkeypatch):
     chat.at_prompt()
     chat.type("never mind")
     chat.expect("never mind")
-    chat.type(CTRL_C)
+    chat.interrupt()
     chat.at_prompt()
     chat.type(f"{UP} again\r")
     chat.at_prompt()
@@ -128,8 +128,10 @@ def test_the_plan_waits_for_a_note_that_is_being_typed(desk, chat, ending, statu
     chat.expect("note> Do not greet him toda")
     desk.model.awake.set()
     eventually(lambda: "sendEmail" in desk.state.read_text())
-    chat.type(ending)
-    if ending != CTRL_C:
+    if ending == CTRL_C:
+        chat.interrupt()
+    else:
+        chat.type(ending)
         chat.expect(CARD)
         chat.type("\r")
         assert "Do not greet him today" in desk.model.planner_prompts[-1]
