@@ -1,4 +1,4 @@
-"""Downloads SmolLM2-1.7B-Instruct (Apache-2.0) and writes it as an 8-bit GGUF file. Usage: convert.py FILE
+"""Downloads SmolLM3-3B (Apache-2.0) and writes it as an 8-bit GGUF file. Usage: convert.py FILE
 
 The converter that comes with llama.cpp's sources needs PyTorch and is not in its conda package.
 """
@@ -12,7 +12,7 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 
 def read_tensors(path):
@@ -39,25 +39,26 @@ def add_shape(writer, config):
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
 
-def add_tokenizer(writer, tokenizer, settings):
-    numbers = tokenizer["model"]["vocab"]
+def add_tokenizer(writer, tokenizer, config):
+    added = tokenizer["added_tokens"]
+    numbers = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     tokens = sorted(numbers, key=numbers.get)
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    kinds = {
+        token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        for token in added
+    }
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre("llama-bpe")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
-    )
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
-    writer.add_bos_token_id(numbers[settings["bos_token"]])
-    writer.add_eos_token_id(numbers[settings["eos_token"]])
+    writer.add_bos_token_id(config["bos_token_id"])
+    writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(settings["chat_template"])
 
 
 def add_weights(writer, path, config):
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.SMOLLM3, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for name, weights in read_tensors(path):
         if count := heads.get(name.split(".")[-2]):
@@ -74,15 +75,17 @@ def main(target):
         def download(name):
             return Path(hf_hub_download(MODEL, name, local_dir=folder))
 
-        config, tokenizer, settings = (
+        config, tokenizer, index = (
             json.loads(download(f"{name}.json").read_bytes())
-            for name in ("config", "tokenizer", "tokenizer_config")
+            for name in ("config", "tokenizer", "model.safetensors.index")
         )
         draft = Path(folder) / target.name
-        writer = gguf.GGUFWriter(draft, "llama")
+        writer = gguf.GGUFWriter(draft, "smollm3")
         add_shape(writer, config)
-        add_tokenizer(writer, tokenizer, settings)
-        add_weights(writer, download("model.safetensors"), config)
+        add_tokenizer(writer, tokenizer, config)
+        writer.add_chat_template(download("chat_template.jinja").read_text("utf-8"))
+        for shard in sorted(set(index["weight_map"].values())):
+            add_weights(writer, download(shard), config)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()

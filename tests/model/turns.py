@@ -56,7 +56,9 @@ def llama_server(program, model, log):
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1"]
     with log.open("w") as output:
         server = subprocess.Popen(
-            [*command, "-t", os.environ.get("THREADS", "-1")], stdout=output, stderr=output
+            [*command, "--reasoning", "off", "-t", os.environ.get("THREADS", "-1")],
+            stdout=output,
+            stderr=output,
         )
     try:
         while not is_up(f"http://127.0.0.1:{port}/health"):
