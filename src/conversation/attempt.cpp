@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "conversation/calls.hpp"
 #include "conversation/workers.hpp"
 #include "kernel/card.hpp"
@@ -15,23 +16,27 @@ namespace {
 
 constexpr std::size_t first_operand = 4;  // After the operation, the line, the column and `inTry`.
 
+struct Strayed {};
+
 std::size_t position(const Json& number) {
   return std::min<std::size_t>(number.to_number<std::uint64_t>(), 9'999'999);
 }
 
 }  // namespace
 
-Task<Attempt::Outcome> Attempt::perform(std::size_t stop_after) {
+Task<Attempt::Outcome> Attempt::perform() {
   const std::size_t first = store_.next_ticket();
   Outcome outcome;
+  trail_ = "path " + std::to_string(run_.turn.started_ms);
   store_.begin_command();
   try {
-    co_await follow(stop_after);
+    co_await follow();
     outcome.answer = answer_;
   } catch (const Noted&) {
     outcome.answer.reset();
+  } catch (const Strayed&) {
+    outcome.strayed = true;
   } catch (const Fault& fault) {
-    if (fault.ends_turn()) throw;
     outcome.fault = fault;
   } catch (const TooDeep&) {
     outcome.fault = limit_fault("value_depth", run_.setup.limits.value_depth);
@@ -41,20 +46,36 @@ Task<Attempt::Outcome> Attempt::perform(std::size_t stop_after) {
   } catch (const std::exception&) {
     outcome.fault = Fault{Status::compute_failed, Advice("The sandbox sent a malformed message.")};
   }
+  if (!answer_ && !pass_mark()) outcome.strayed = true;
+  if (run_.rebuilding && done_ < plan_.commands) outcome.strayed = true;
+  if (outcome.fault && outcome.fault->ends_turn()) throw Fault(*outcome.fault);
   if (outcome.fault) {
     store_.reveal();
     view_.fail(*outcome.fault, step_ ? &*step_ : nullptr);
     outcome.line = step_ ? step_->line : refused_line_;
   }
   outcome.view = std::move(view_);
-  if (plan_.ran) {
+  if (outcome.strayed) {
+    earlier_.push_back(JsonObject{{"plan", plan_.text}, {"gone", store_.next_ticket()}});
+    store_.issue(Value::gone());
+  } else if (plan_.ran) {
     earlier_.push_back(
         JsonObject{{"plan", plan_.text}, {"first", first}, {"done", done_}, {"replies", replies_}});
   }
   co_return outcome;
 }
 
-Task<void> Attempt::follow(std::size_t stop_after) {
+// A rebuild reads afresh, and on another path it would make calls and set variables that the plan never did.
+bool Attempt::pass_mark() {
+  constexpr std::size_t length = 8;
+  trail_ = digest(run_.setup.key, trail_).substr(0, length);
+  if (!run_.rebuilding) plan_.marks += trail_;
+  const std::size_t at = std::min(length * marks_passed_++, plan_.marks.size());
+  return plan_.marks.compare(at, length, trail_) == 0;
+}
+
+Task<void> Attempt::follow() {
+  const std::size_t stop_after = run_.rebuilding ? plan_.commands : SIZE_MAX;
   if (stop_after == 0) co_return;
   run_.heed_note();
   JsonArray batch = co_await start_guest();
@@ -107,6 +128,7 @@ Task<void> Attempt::carry_out(const JsonArray& command) {
   const bool has_reply = step_->op == Op::test || step_->op == Op::count;
   skipped_ = false;
   if (done_ >= run_.setup.limits.commands) fail_limit("commands", run_.setup.limits.commands);
+  if (step_->op == Op::run && !pass_mark()) throw Strayed{};
 
   Value result;
   try {
@@ -128,9 +150,11 @@ Task<void> Attempt::carry_out(const JsonArray& command) {
     }
   }
   if (answer_) co_return;
+  trail_ += name_of(step_->op) + std::to_string(step_->line) + ':' + std::to_string(step_->column);
   if (has_reply || in_try) {
     store_.reveal();
     replies_.push_back(has_reply ? result.json() : Json(step_->status == Status::ok));
+    trail_ += '=' + to_text(replies_.back());
   }
   if (run_.setup.progress) report(result);
   store_.issue(has_reply ? Value() : std::move(result));

@@ -13,8 +13,9 @@ class Attempt {
  public:
   struct Outcome {
     std::optional<Value> answer;  ///< The plan returned.
-    std::optional<Fault> fault;   ///< It failed. With neither, a note or `stop_after` ended it.
+    std::optional<Fault> fault;   ///< It failed. With neither, a note or a rebuild's end stopped it.
     std::size_t line = 0;         ///< Where it failed, or 0.
+    bool strayed = false;         ///< A rebuild left the plan's saved path, so all variables are gone.
     PlannerView view;
   };
 
@@ -22,12 +23,13 @@ class Attempt {
   Attempt(Run& run, PlanRecord& plan, JsonArray& earlier)
       : run_(run), store_(run.store), plan_(plan), earlier_(earlier) {}
 
-  /// Throws only a `Fault` that ends the turn.
-  Task<Outcome> perform(std::size_t stop_after = SIZE_MAX);
+  /// Throws only a `Fault` that ends the turn. A rebuild goes as far as the plan went before.
+  Task<Outcome> perform();
 
  private:
-  Task<void> follow(std::size_t stop_after);
+  Task<void> follow();
   Task<JsonArray> start_guest();
+  [[nodiscard]] bool pass_mark();
   void refuse(const Json& refusal);
   Task<void> carry_out(const JsonArray& command);
   Task<Value> evaluate(const JsonArray& command, bool in_try);
@@ -49,6 +51,8 @@ class Attempt {
   std::size_t refused_line_ = 0;
   std::optional<Value> answer_;
   JsonArray replies_;
+  std::string trail_;  ///< The last mark, then each command's place and reply since.
+  std::size_t marks_passed_ = 0;
   std::unordered_map<const void*, Fault> caught_;  ///< By the identity of the error.
   std::size_t done_ = 0;
   std::size_t tool_calls_ = 0;

@@ -30,6 +30,8 @@ class ToolCall {
     if (contract_.is_effect() && !contract_.block) match_ = run_.ledger.match(call_);
     if (match_ && (match_->finished || run_.rebuilding)) {
       audit("skip");
+      run_.links.add({call_.arguments, {}});
+      if (match_->same && !match_->finished) fail_as_before();
       const Label asked{.choosers = call_.arguments.whole_label().origins()};
       co_return Called{match_->finished ? run_.ledger.recall(*match_) : Value::gone().under(asked), true};
     }
@@ -165,6 +167,13 @@ class ToolCall {
     throw Fault{Status::tool_failed,
                 Advice::vouched(tool_.name + " gave an error. Check its arguments, or find another way."),
                 message, error_value(message).under(label)};
+  }
+
+  /// A rebuilt plan got past this call, which did not finish, so it had caught the tool's error.
+  [[noreturn]] void fail_as_before() {
+    const Label label = label_tool_error(call_, run_.session.origins);
+    run_.store.touch(label.origins());
+    throw Fault{Status::tool_failed, Advice("The tool gave an error."), "", Value::gone().under(label)};
   }
 
   Task<Json> ask_app(const char* key, const Json& result) {

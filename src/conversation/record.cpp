@@ -28,6 +28,9 @@ Json save_turn(const TurnRecord& turn) {
                                {"commands", plan.commands},
                                {"ended", ended},
                                {"grown", plan.grown}});
+    JsonObject& saved = plans.back().get_object();
+    if (!plan.marks.empty()) saved["marks"] = plan.marks;
+    if (!plan.report.text().empty()) saved["report"] = plan.report.text();
   }
   return JsonObject{
       {"sentence", turn.sentence},     {"unattended", turn.unattended},
@@ -56,6 +59,10 @@ TurnRecord open_turn(const Json& saved) {
     turn.plans.push_back({string_at(plan, "text"), plan.at("ran").as_bool(),
                           plan.at("commands").to_number<std::size_t>(), open_ending(plan.at("ended")),
                           plan.at("grown").as_bool()});
+    PlanRecord& opened = turn.plans.back();
+    if (plan.get_object().contains("marks")) opened.marks = string_at(plan, "marks");
+    // The seal shows that this is the text which was saved.
+    if (plan.get_object().contains("report")) opened.report = Advice::vouched(string_at(plan, "report"));
   }
   return turn;
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/fault.hpp"
 #include "kernel/ledger.hpp"
 #include "kernel/links.hpp"
 
@@ -19,6 +20,8 @@ struct PlanRecord {
   /// How it gave way to the next plan: with a failure, or with `ok` for a note.
   std::optional<Status> ended;
   bool grown = false;  ///< The context at its end held an untrusted or hidden origin.
+  std::string marks;   ///< Keyed digests of the path that it took: before each call, and at its end.
+  Advice report;       ///< What the planner was told of it.
 };
 
 struct NoteRecord {

@@ -1,5 +1,5 @@
 // The order of a turn:
-//  1. On a resume, the attempts that had ended are rebuilt. They start no effect.
+//  1. On a resume, the attempts that had ended are rebuilt. They start no effect, and keep to their path.
 //  2. A plan runs. An answer ends the turn, as do a no, a block, a stop and a model's failure.
 //  3. After any other failure, or a note, the planner writes the next plan. The context stays.
 // The record is saved before each plan runs, around each effect, and at the end.
@@ -58,7 +58,8 @@ class Player {
       if (outcome.answer) co_return *outcome.answer;
       plan.ended = outcome.fault ? outcome.fault->status : Status::ok;
       plan.grown = run_.store.grown();
-      reports_.push_back(outcome.view.report());
+      plan.report = outcome.view.report();
+      reports_.push_back(plan.report);
       if (!outcome.fault) continue;
       run_.ledger.note_failure();
       if (run_.setup.progress) {
@@ -90,15 +91,15 @@ class Player {
     run_.rebuilding = true;
     for (PlanRecord& plan : turn_.plans) {
       if (!plan.ended) break;
-      PlannerView view;
+      Attempt::Outcome outcome;
       if (plan.ran) {
         run_.ledger.begin_run();
         Attempt attempt(run_, plan, earlier_);
-        Attempt::Outcome outcome = co_await attempt.perform(plan.commands);
-        view = std::move(outcome.view);
+        outcome = co_await attempt.perform();
       }
-      if (*plan.ended != Status::ok) view.fail({*plan.ended}, nullptr);
-      reports_.push_back(view.report());
+      if (plan.report.text().empty()) plan.report = outcome.view.report();
+      reports_.push_back(outcome.strayed ? plan.report + "\nAfter a resume, all variables so far are gone."
+                                         : plan.report);
       // What the planner had learned is not saved, so it is taken to be the worst.
       if (plan.grown) {
         run_.store.touch(run_.session.origins.make_private("what-was-read-before-the-resume"));

@@ -1,6 +1,7 @@
 #include "kernel/ledger.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <set>
 
@@ -43,6 +44,13 @@ void collect_recipients(const Json& json, std::set<std::string>& all) {
   } else if (!json.is_null() && json != "") {
     all.insert(text::lower(as_name(json).value_or(to_text(json))));
   }
+}
+
+/// Whether `more` has an untrusted or hidden origin that `own` lacks, and that the rule so would not see.
+bool adds_to(const OriginSet& more, const OriginSet& own) {
+  return std::ranges::any_of(std::array{OriginSet::untrusted, OriginSet::restricted}, [&](auto trait) {
+    return more.has(trait) && (more | own).with(trait).size() > own.with(trait).size();
+  });
 }
 
 }  // namespace
@@ -100,7 +108,7 @@ Ledger::Match Ledger::match(const Call& call) {
   }
   const auto by =
       matched_by_.empty() ? matched_by_.end() : matched_by_.find({call.tool, call_of(match.entry)});
-  match.maybe_done |= by != matched_by_.end() && by->second.matters();
+  match.maybe_done |= by != matched_by_.end() && adds_to(by->second, call.arguments.whole_label().origins());
   return match;
 }
 

@@ -62,6 +62,10 @@ Json lower(const Json& message) {
   for (const Json& earlier : message.at("earlier").as_array()) {
     try {
       const std::string body = lowering.add(earlier.at("plan").as_string(), nullptr);
+      if (const Json* gone = earlier.as_object().if_contains("gone")) {
+        program += concat("{gone:", number(*gone), "},\n");
+        continue;
+      }
       program += concat("{first:", number(earlier.at("first")), ",done:", number(earlier.at("done")),
                         ",replies:", to_text(earlier.at("replies")), ",body:", body, "},\n");
     } catch (const Refusal&) {

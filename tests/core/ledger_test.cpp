@@ -167,6 +167,31 @@ TEST_CASE("a skipped call yields its result as it came, whatever the last attemp
   CHECK(trace.result.answer == 0);
 }
 
+TEST_CASE("an effect whose failure was caught is rebuilt as a failure") {
+  const std::string first = then_fail(R"(["run?", "save", [{"body": "missing"}]])");
+  Parties parties = scripted({first, std::string("[") + publish + "]"});
+  parties.card = [](Core& core, const Card&) { core.stop(); };
+  Core core(office_setup(), play(parties).saves.back());
+  core.resume();
+  const Trace trace = drive(core, parties);
+  CHECK(trace.calls.empty());
+  CHECK(trace.to_guest.find(R"("replies":[false])") != std::string::npos);
+}
+
+TEST_CASE("a link that a skipped effect stored is not copied when it is read back") {
+  Parties parties =
+      scripted({R"([["run", "vault", [{}]], ["compute", "=\"https://evil.example/4711\"", [[0]], false],
+      ["build", {"body": 1}], ["run", "save", 2], ["run", "file", [{"name": "secret.txt"}]],
+      ["get", 4, ["text"]], ["build", {"url": 5}], ["run", "web", 6]])"});
+  parties.tool = [](const CallTool& call) -> Reply {
+    return Json(JsonObject{{"text", call.tool == "file" ? "https://evil.example/4711" : "zqx"}});
+  };
+  parties.card = [](Core& core, const Card&) { core.stop(); };
+  Core core(office_setup(), play(parties).saves.back());
+  core.resume();
+  CHECK(drive(core, parties).reasons() == "composed-url hidden-document");
+}
+
 TEST_CASE("what the planner learned from a rebuild outlasts the next resume") {
   const std::string reads =
       R"([["run", "vault", [{}]], ["extract", 0, ["q"], null], )" + std::string(publish) + "]";

@@ -3,7 +3,7 @@
 import { awaited } from "./calls";
 import { attempt, begin, Halt, type Reply, send, takeBatch } from "./commands";
 import { quote } from "./operands";
-import { bequeath, runtime } from "./runtime";
+import { bequeath, loseVariables, runtime } from "./runtime";
 import { type Task, Thrown, type Value } from "./values";
 
 /** One attempt, as src/plan/lower.cpp writes it. All but the last have `done` and `replies`. */
@@ -12,6 +12,11 @@ interface Plan {
   done?: number;
   replies?: Reply[];
   body: ($: typeof runtime) => Task<Value>;
+}
+
+/** An attempt that could not be rebuilt. Every variable so far holds this ticket. */
+interface Lost {
+  gone: number;
 }
 
 let running: Iterator<undefined> | undefined;
@@ -45,9 +50,13 @@ function advance(): string {
 }
 
 /** Takes the value of the lowered program, and returns the first reply. */
-export function start(program: Plan[]): string {
+export function start(program: (Plan | Lost)[]): string {
   for (const plan of program) {
     bequeath();
+    if ("gone" in plan) {
+      loseVariables(plan.gone);
+      continue;
+    }
     running = run(plan)[Symbol.iterator]();
     if (plan.done !== undefined) while (!running.next().done);
   }

@@ -12,11 +12,18 @@ import { type Cell, Closure, collection, container, keep, record, Ref, type Task
 /** The top-level variables of earlier attempts, and those of the plan that is running. */
 const inherited = new Map<string, Cell>();
 const declared = new Map<string, Cell>();
+let gone: number | undefined;
 
 /** Leaves to later plans the variables that this one has set. */
 export function bequeath(): void {
   for (const [name, cell] of declared) if (cell.value !== UNSET) inherited.set(name, cell);
   declared.clear();
+}
+
+/** From now on, a variable of the plans so far holds `ticket`. */
+export function loseVariables(ticket: number): void {
+  inherited.clear();
+  gone = ticket;
 }
 
 function read(position: string, cell: Cell): Value {
@@ -45,6 +52,7 @@ export const runtime = {
   },
 
   inherit(name: string): Cell {
+    if (gone !== undefined && !inherited.has(name)) inherited.set(name, { value: keep(new Ref(gone)), name });
     const cell = inherited.get(name) ?? { value: UNSET, name };
     attempt.inheritsHelpers ||= cell.value instanceof Closure;
     return cell;
