@@ -21,7 +21,7 @@ struct Origin {
   People readers;
   bool is_reader = false;                     ///< The reader model wrote this.
   bool is_item = false;                       ///< One of a list.
-  std::unordered_set<std::string> addresses;  ///< The whole strings in it that are trusted, in lower case.
+  std::unordered_set<std::string> addresses;  ///< Its whole trusted strings, as held and in lower case.
   std::uint64_t number = 0;                   ///< Unique in the conversation.
   std::uint64_t document = 0;                 ///< `number`, or for a trusted twin that of its original.
   Origins* maker = nullptr;

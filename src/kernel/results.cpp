@@ -12,7 +12,8 @@ namespace {
 
 void note_address(Origin& origin, const Json& scalar) {
   if (scalar.is_string() && !is_one_address(scalar.get_string())) return;
-  if (const std::optional<std::string> name = as_name(scalar)) origin.addresses.insert(text::lower(*name));
+  if (const std::optional<std::string> name = as_name(scalar))
+    origin.addresses.insert({*name, text::lower(*name)});
 }
 
 /// What a user would write to name `argument`: a path's last segment, or a URL without its scheme.

@@ -98,7 +98,8 @@ class Judge {
       for (const OriginPtr& origin : label.origins().with(OriginSet::any)) {
         if (!origin->addresses.contains(address)) continue;
         known = true;
-        holders_[argument].insert(origin->document);
+        // Any other mix of letter cases could spell out the rest of the result.
+        if (origin->addresses.contains(spelled)) holders_[argument].insert(origin->document);
       }
     }
     if (!known) add(Why::untrusted_recipient, argument, label.origins()).subjects.insert(spelled);

@@ -52,6 +52,14 @@ TEST_CASE("a private address book may give a recipient, and nothing else") {
   CHECK(reasons(chosen, "send", R"({"to": 2})") == "hidden-document");
 }
 
+TEST_CASE("the letter case of an address spells out nothing of a private address book") {
+  const auto spelled = [](const std::string& address) {
+    return call("book") + R"(, ["compute", "=\")" + address + R"(\"", [[0]], false])";
+  };
+  CHECK(reasons(spelled("dee@corp.example"), "send", R"({"to": 1})") == "ok");
+  CHECK(reasons(spelled("dEe@coRP.example"), "send", R"({"to": 1})") == "hidden-document");
+}
+
 TEST_CASE("content must be readable by all who see the call") {
   CHECK(reasons(field(file("open.txt"), "text"), "send", to_bob_body_1) == "ok");
   CHECK(reasons(field(file("secret.txt"), "text"), "send", to_bob_body_1) == "hidden-document");
