@@ -45,6 +45,8 @@ test("a reply that is cut off or malformed is an error", async (t) => {
   for (const [api, body, cause] of [
     [openai, completion("```js\nrun(", "length"), /cut off/],
     [anthropic, { stop_reason: "max_tokens", content: [] }, /cut off/],
+    [openai, completion("```js\nreturn 1;\n```", "abort"), /ended the reply early/],
+    [anthropic, { stop_reason: "pause_turn", content: [] }, /ended the reply early/],
     [openai, "<html>", /not JSON/],
     [openai, "null", /no text/],
     [anthropic, {}, /no text/],
@@ -77,6 +79,18 @@ test("429 and 5xx are retried a few times, and too long a wait fails at once", a
   await assert.rejects(down.ask(), /HTTP 502/);
   assert.equal(down.requests.length, 4);
   await assert.rejects((await connect(t, openai, () => busy(429, "3600"))).ask(), /3600 s, which is too long/);
+});
+
+test("a failure that can't pass is not retried", async (t) => {
+  for (const [reply, cause] of [
+    [{ status: 429, body: { error: { code: "insufficient_quota" } } }, /insufficient_quota/],
+    [{ status: 503, headers: { "x-should-retry": "false" } }, /HTTP 503/],
+    [rejection("Could not finish the message because max_tokens or model output limit was reached."), /cut off/],
+  ]) {
+    const { ask, requests } = await connect(t, openai, () => reply, { maxTokens: 9 });
+    await assert.rejects(ask(), cause);
+    assert.equal(requests.length, 1);
+  }
 });
 
 test("no error holds the key, and no redirect is followed", async (t) => {

@@ -18,6 +18,7 @@ function inChild(program) {
 
 test("a stopped turn resumes from its file, which holds no value, and repeats no effect", async () => {
   const path = join(folder, "stopped.json");
+  writeFileSync(`${path}.coatcheck-draft`, "left by a killed process");
   const first = await office({ store: fileStore(path), onCard: () => first.conversation.stop() });
   assert.equal((await first.run(SEND_HELLO + SEND_SECRET)).status, "STOPPED");
   await assert.rejects(office({ store: fileStore(path) }), /in use/);

@@ -17,6 +17,7 @@ export function anthropic(options: ServerOptions): Model {
     const reply = (await endpoint.post(fields, signal)) as { stop_reason?: string; content?: unknown } | null;
     if (reply?.stop_reason === "max_tokens" || reply?.stop_reason === "model_context_window_exceeded") throw cutOff();
     if (reply?.stop_reason === "refusal") throw new Error("the model refused");
+    if (reply?.stop_reason === "pause_turn") throw new Error("the server ended the reply early");
     return textOf(reply?.content);
   };
 }

@@ -60,6 +60,14 @@ function sleep(seconds: number, signal: AbortSignal): Promise<void> {
   });
 }
 
+/** Whether the same request may succeed later. A 429 can also say that the money has run out. */
+function mayPass({ status, headers }: Response, body: string): boolean {
+  const said = headers.get("x-should-retry");
+  if (said === "true" || said === "false") return said === "true";
+  if (status === 429) return !body.includes('"insufficient_quota"');
+  return status === 408 || status === 409 || status >= 500;
+}
+
 /** Retry-After is a number of seconds or a date. */
 function secondsToWait(retryAfter: string | null, retries: number): number {
   const asked = /^[\d.]+$/.test(retryAfter ?? "") ? Number(retryAfter) : (Date.parse(retryAfter ?? "") - Date.now()) / 1000;
@@ -87,7 +95,7 @@ export class Endpoint {
       const { status } = response;
       if (response.ok) return this.#parse(text);
       const complaint = `${host} answered HTTP ${String(status)}`;
-      if ((status !== 429 && status < 500) || retries === MAX_RETRIES) {
+      if (!mayPass(response, text) || retries === MAX_RETRIES) {
         throw new Rejection(status, `${complaint}: ${this.#quote(text)}`);
       }
       const wait = secondsToWait(response.headers.get("retry-after"), retries);

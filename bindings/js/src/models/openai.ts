@@ -32,6 +32,7 @@ export function openai(options: ServerOptions): Model {
         completion = (await endpoint.post(fields, signal)) as Completion | null;
       } catch (error) {
         if (!(error instanceof Rejection) || ![400, 422, 500, 501].includes(error.status)) throw error;
+        if (error.message.includes("output limit was reached")) throw cutOff();
         if (sentLimit === "max_tokens" && error.message.includes(sentLimit)) limitName = "max_completion_tokens";
         else if (formats.shift() === undefined) throw error;
       }
@@ -39,7 +40,7 @@ export function openai(options: ServerOptions): Model {
     const choice = completion?.choices?.[0];
     const ending = choice?.finish_reason;
     if (ending === "length" || ending === "model_length") throw cutOff();
-    if (ending === "error") throw new Error("the server ended the reply early");
+    if (["error", "abort", "insufficient_system_resource"].includes(ending ?? "")) throw new Error("the server ended the reply early");
     if (choice?.message?.refusal || ending === "content_filter") throw new Error("the model refused");
     return textOf(choice?.message?.content);
   };

@@ -29,9 +29,9 @@ async function syncFolder(path: string): Promise<void> {
   }
 }
 
-/** Writes a draft beside `path`, and has `publish` put it in place in one step. */
-async function writeDurably(path: string, text: string, publish: typeof rename): Promise<void> {
-  const draft = `${path}.${newSecret().slice(0, 16)}.tmp`;
+/** Writes `draft`, over any that a killed process left, and has `publish` put it at `path` in one step. */
+async function writeDurably(path: string, draft: string, text: string, publish: typeof rename): Promise<void> {
+  await rm(draft, { force: true });
   try {
     await writeFile(draft, text, { flag: "wx", mode: 0o600, flush: true });
     await publish(draft, path);
@@ -47,7 +47,8 @@ async function machineKey(): Promise<string> {
   const key = await readFile(path, "utf8").catch(allow("ENOENT"));
   if (key !== undefined) return key;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeDurably(path, newSecret(), link).catch(allow("EEXIST")); // Another process made it first.
+  const draft = `${path}.${newSecret().slice(0, 16)}.tmp`;
+  await writeDurably(path, draft, newSecret(), link).catch(allow("EEXIST")); // Another process made it first.
   return readFile(path, "utf8");
 }
 
@@ -100,7 +101,7 @@ export function fileStore(file: string, options: FileStoreOptions = {}): Store {
       const close = await lock(path);
       try {
         const state = await readFile(path, "utf8").catch(allow("ENOENT"));
-        return { key, state, save: (next) => writeDurably(path, next, rename), close };
+        return { key, state, save: (next) => writeDurably(path, `${path}.coatcheck-draft`, next, rename), close };
       } catch (error) {
         await close();
         throw error;
