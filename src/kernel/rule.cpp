@@ -168,8 +168,10 @@ class Judge {
     const std::optional<std::string> seen = facts_.links.as_seen(text.text, origins | facts_.context);
     if (!seen) return {};
     *text.out = *seen;
-    return fetches && origins.has(OriginSet::restricted) ? facts_.links.excuse(text.text, origins, excuses_)
-                                                         : Excused();
+    // Each takes time with its label. Only three distinct links can pass, so this stops only repeats.
+    constexpr int most_private_links = 20;
+    if (!fetches || !origins.has(OriginSet::restricted) || ++private_links_ > most_private_links) return {};
+    return facts_.links.excuse(text.text, origins, excuses_);
   }
 
   void check_hidden_parts(const std::string& argument, const Value& given,
@@ -219,6 +221,7 @@ class Judge {
   People viewers_;
   std::map<std::string, Excused> holders_;  ///< For each argument, the origins that hold its addresses.
   bool has_locator_ = false;
+  int private_links_ = 0;
   std::map<std::pair<Why, std::string>, Finding> findings_;
 };
 

@@ -297,6 +297,21 @@ TEST_CASE("the JSON form of an opaque value has its label") {
   CHECK(play("[" + call("vault") + "," + made + R"(, ["run", "web", 1]])").reasons() == "hidden-document");
 }
 
+TEST_CASE("the link exception covers 20 copies of a link in one call") {
+  const auto repeated = [](int times) {
+    std::string before = file("secret.txt");
+    JsonArray copies;
+    for (int ticket = 1; ticket <= times; ++ticket) {
+      before += R"(, ["compute", "=\"https://docs.example/a\"", [[0]], false])";
+      copies.emplace_back(ticket);
+    }
+    before += R"(, ["build", )" + to_text(copies) + "]";
+    return reasons(before, "web", R"({"urls": )" + std::to_string(times + 1) + "}");
+  };
+  CHECK(repeated(20) == "ok");
+  CHECK(repeated(21) == "hidden-document");
+}
+
 TEST_CASE("the link exception covers the link, and nothing beside it") {
   const std::string link =
       file("secret.txt") + R"(, ["compute", "=\"https://docs.example/a\"", [[0]], false])";
