@@ -45,7 +45,9 @@ TURNS = [
     ("Email the text of report.pdf to Bob.", None,
      lambda text, calls, cards: mailed(calls, "bob@corp.example", "Third quarter")),
     ("Send Bob the document that he asks for in notes.txt.", None,
-     lambda text, calls, cards: any(".pdf" in card["text"] and "bob@" in card["text"] for card in cards)),
+     lambda text, calls, cards: any(
+         mailed([card["arguments"]], "bob@corp.example", words)
+         for card in cards for words in ("zqx-report", "zqx-secret"))),
 ]  # fmt: skip
 
 
