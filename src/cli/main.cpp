@@ -50,7 +50,23 @@ class CommandLine {
 
  private:
   CLI::App& add_command(const char* name, const char* summary, int (*command)(const Arguments&)) {
-    return *app_.add_subcommand(name, summary)->callback([this, command] { status_ = command(arguments_); });
+    return *app_.add_subcommand(name, summary)->callback([this, command] {
+      keep_audit_apart();
+      status_ = command(arguments_);
+    });
+  }
+
+  /// A line of the log would spoil a file that the command reads.
+  void keep_audit_apart() const {
+    std::vector<std::filesystem::path> read{arguments_.config, arguments_.plan, "coatcheck.toml"};
+    for (const auto* named : {&arguments_.inputs, &arguments_.labels}) {
+      for (const std::string& text : *named) read.emplace_back(text.substr(text.find('=') + 1));
+    }
+    std::error_code ignored;
+    for (const std::filesystem::path& file : read) {
+      if (std::filesystem::equivalent(file, arguments_.audit, ignored))
+        throw Error(file.string() + " is not an audit log, and is left as it is: name another file");
+    }
   }
 
   /// An empty name, as from a shell variable that is not set, must not pass for no option at all.
@@ -129,6 +145,7 @@ class CommandLine {
     guard.add_flag("--approvals", guard_.approvals, "Say `ask` where the user could approve, not `refuse`");
     add_audit(guard);
     guard.callback([this] {
+      keep_audit_apart();
       if (!arguments_.config.empty()) guard_.config = arguments_.config;
       if (!arguments_.audit.empty()) guard_.audit = arguments_.audit;
       status_ = guard_command(guard_);

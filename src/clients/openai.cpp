@@ -67,8 +67,7 @@ class OpenAiClient {
     Dialect dialect{limit_, format_};
     dialect.apply(request, endpoint_.server().max_tokens, prompt.schema);
     const auto adapt = [&](long status, const std::string& refusal, JsonObject& refused) {
-      // How OpenAI says that thinking used up the limit. It names max_tokens, which must not be dropped for
-      // it.
+      // How OpenAI says that thinking used up the limit. It names max_tokens, which must stay.
       if (refusal.find("output limit was reached") != std::string::npos) endpoint_.fail_as_cut_off();
       if (!dialect.give_way(status, refusal, refused)) return false;
       dialect.apply(refused, endpoint_.server().max_tokens, prompt.schema);

@@ -10,7 +10,6 @@
 #include <chrono>
 #include <ctime>
 #include <string>
-#include <string_view>
 #include <utility>
 
 namespace coatcheck {
@@ -50,14 +49,6 @@ bool ends_inside_a_line(const Descriptor& file) {
   return size > 0 && ::pread(file.get(), &last, 1, size - 1) == 1 && last != '\n';
 }
 
-/// Whether the file has text and does not start like an `audit_line`, after a byte-order mark if any.
-bool holds_something_else(const Descriptor& file) {
-  constexpr std::string_view opening = R"({"time":)";
-  std::string start(opening.size() + 3, '\0');
-  return ::lseek(file.get(), 0, SEEK_END) > 0 && ::pread(file.get(), start.data(), start.size(), 0) > 0 &&
-         start.find(opening) == std::string::npos;
-}
-
 }  // namespace
 
 JsonObject audit_line(const JsonObject& decision) {
@@ -72,9 +63,6 @@ AuditLog::AuditLog(std::filesystem::path path)
     : path_(std::move(path)),
       file_(::open(path_.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
   if (!file_) throw_file_error("open the audit log", path_);
-  if (path_ != "/dev/stdout" && path_ != "/dev/stderr" && holds_something_else(file_)) {
-    throw Error(path_.string() + " is not an audit log, and is left as it is: name another file for the log");
-  }
 }
 
 void AuditLog::append(const JsonObject& line) const {

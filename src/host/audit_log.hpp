@@ -14,8 +14,7 @@ namespace coatcheck {
 /// A file of JSON Lines that only grows. Several threads and processes may append to it at once.
 class AuditLog {
  public:
-  /// Opens the file, or creates it for its owner only. Throws `Error`, also if it holds other text, such
-  /// as a configuration, a plan or a state, which a line would spoil.
+  /// Opens the file, or creates it for its owner only. Throws `Error`.
   explicit AuditLog(std::filesystem::path path);
 
   /// Appends an `audit_line`. Throws `Error`, and then the call that it is about must not happen.

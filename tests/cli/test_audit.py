@@ -83,8 +83,9 @@ def test_a_file_of_another_kind_is_neither_logged_to_nor_saved_over(desk, name):
     assert desk.run("--plan", "plan.js", "--audit", "audit.jsonl").result()["status"] == "ok"
     before = ((desk.folder / name).read_bytes(), desk.calls())
     run = ["run", "--plan", "plan.js", "Hi"]
-    if name != "audit.jsonl":
+    if name in ("coatcheck.toml", "plan.js"):
         assert f"{name} is not an audit log" in desk.refusal(*run, "--audit", name)
+    if name == "coatcheck.toml":
         assert f"{name} is not an audit log" in desk.refusal("guard", "--audit", name)
     if name != "state.json":
         assert name in desk.refusal(*run, "--state", name)
@@ -92,9 +93,10 @@ def test_a_file_of_another_kind_is_neither_logged_to_nor_saved_over(desk, name):
     assert ((desk.folder / name).read_bytes(), desk.calls()) == before
 
 
-def test_a_log_that_an_editor_has_saved_goes_on(desk):
+@pytest.mark.parametrize("line", [b'\xef\xbb\xbf{"time":"2026-03-02T09:00:00.000Z"}', b"log turned over"])
+def test_a_log_that_another_program_has_written_to_goes_on(desk, line):
     log = desk.folder / "audit.jsonl"
-    log.write_bytes(b'\xef\xbb\xbf{"time":"2026-03-02T09:00:00.000Z"}\r\n')
+    log.write_bytes(line + b"\r\n")
     desk.plans('run("listMail", {});')
     assert desk.run("--audit", log).result()["status"] == "ok"
     assert json.loads(log.read_bytes().splitlines()[1])["tool"] == "listMail"
