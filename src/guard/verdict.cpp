@@ -108,9 +108,9 @@ Judgement Judge::call(const Item& call, const PendingCall& pending) {
 }
 
 std::string Judge::safe_answer(std::string_view answer) {
-  return url::safe_text(answer, [&](std::string_view url) {
-    return !state_.untrusted || state_.seen.find(url) || is_of_user_words(url);
-  });
+  if (!state_.untrusted) return url::safe_text(answer);
+  return url::safe_text(answer,
+                        [&](std::string_view url) { return state_.seen.find(url) || is_of_user_words(url); });
 }
 
 }  // namespace coatcheck::guard

@@ -88,6 +88,10 @@ std::string without_images(std::string_view text) {
 
 }  // namespace
 
+std::string safe_text(std::string_view answer) {
+  return without_images(without_tags(text::escape_lines(answer)));
+}
+
 std::string safe_text(std::string_view answer, const std::function<bool(std::string_view url)>& may_stay) {
   // URLs are judged as they will be shown, so after the steps that can join text.
   const std::string shown = with_urls_apart(without_tags(text::escape_lines(answer)));

@@ -82,10 +82,13 @@ std::size_t url_start(std::string_view text, std::size_t mark) {
   const std::string_view scheme = scheme_ending(text.substr(0, mark));
   const std::string_view after = text.substr(mark + 1);
   const std::size_t start = mark - scheme.size();
-  // Parsers need no slashes after these schemes, and a Markdown link may have any.
-  const bool is_url = after.starts_with("//") ||
-                      text::is_listed(text::lower(scheme), "http https ftp ws wss mailto") ||
-                      opens_target(text.substr(0, start));
+  // Parsers need no slashes after these schemes. A Markdown link may have any, but "]:" is common in logs.
+  const std::string name = text::lower(scheme);
+  const std::string_view before = trim_end(text.substr(0, start), " \t\r\n<>");
+  const bool is_url =
+      after.starts_with("//") || text::is_listed(name, "http https ftp ws wss mailto") ||
+      before.ends_with("](") ||
+      (before.ends_with("]:") && text::is_listed(name, "javascript vbscript data file sms tel intent"));
   return is_url && !scheme.empty() && !only_mentions(start > 0 ? text[start - 1] : ' ', after) ? start : none;
 }
 

@@ -26,6 +26,12 @@ TEST_CASE("plain text and links that may stay are untouched") {
   CHECK(shown("<https://a.example/x>") == "https://a.example/x");
 }
 
+TEST_CASE("a trusted answer keeps its links as they are, and loses its images") {
+  constexpr std::string_view code = R"(fetch("https://b.example/a").then(show))";
+  CHECK(url::safe_text(code) == code);
+  CHECK(url::safe_text("![](https://b.example/a)\x1b") == R"(! [](https://b.example/a)\u{1b})");
+}
+
 TEST_CASE("no image, tag or control character survives") {
   CHECK(shown("![](https://a.example/x)") == "! [](https://a.example/x)");
   CHECK(shown("<img src=x><!-- --></b>") == "‹img src=x>‹!-- -->‹/b>");

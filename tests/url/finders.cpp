@@ -109,16 +109,18 @@ TEST_CASE("a disguised URL is still one") {
         "![](//evil.example/x)", "[r]: //3232235777", R"([t](/\evil.example))", R"([t](\/\/evil.example))",
         "https&#58;&#47;&#47;evil.example", "gopher://evil.example", "mailto:eve@evil.example?body=4711",
         "<img src=//evil>", "[t](http:,4711@evil.example)", "[t](http:'4711@evil.example)", "https://[broken",
-        "//évil.example", "www._4711.evil.example", "[t](sms:+15550100?body=4711)"}) {
+        "//évil.example", "www._4711.evil.example", "[t](sms:+15550100?body=4711)",
+        "[t]: sms:+15550100?body=4711"}) {
     CAPTURE(text);
     CHECK(url::outgoing(text, Place::prose).size() == 1);
   }
 }
 
 TEST_CASE("ordinary text holds no URL") {
-  for (const std::string_view text : {"Use https:// or http: here", "is('https:') or http:, ftp:",
-                                      "a // b, x //= 2", "// comment.", "notes.txt and a/b.c", "Note: 12:30",
-                                      R"(C:\Users\ann "\\n")", "awww.nice", "the host of notes.txt"}) {
+  for (const std::string_view text :
+       {"Use https:// or http: here", "is('https:') or http:, ftp:", "a // b, x //= 2", "// comment.",
+        "notes.txt and a/b.c", "Note: 12:30", R"(C:\Users\ann "\\n")", "awww.nice", "the host of notes.txt",
+        "app[1]: INFO:root:Started"}) {
     CHECK(sent(text) == "");
     CHECK(run(text) == "");
   }
