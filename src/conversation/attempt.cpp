@@ -16,8 +16,6 @@ namespace {
 
 constexpr std::size_t first_operand = 4;  // After the operation, the line, the column and `inTry`.
 
-struct Strayed {};
-
 std::size_t position(const Json& number) {
   return std::min<std::size_t>(number.to_number<std::uint64_t>(), 9'999'999);
 }
@@ -140,7 +138,7 @@ Task<void> Attempt::carry_out(const JsonArray& command) {
       store_.touch(run_.session.origins.make_private("result-before-the-resume"));
   } catch (const Fault& fault) {
     if (step_->op == Op::throw_ || step_->op == Op::return_) throw;
-    if (run_.rebuilding && fault.status == Status::result_gone && !has_reply && !in_try) {
+    if (run_.rebuilding && fault.status == Status::result_gone && !has_reply) {
       result = Value::gone().under({.choosers = store_.touched()});  // Later variables may not need it.
     } else {
       if (!in_try || !fault.error) throw;

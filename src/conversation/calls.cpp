@@ -28,9 +28,10 @@ class ToolCall {
   Task<Called> perform() {
     if (!contract_.block) co_await check_arguments();
     if (contract_.is_effect() && !contract_.block) match_ = run_.ledger.match(call_);
+    if (match_ && match_->same) run_.links.add({call_.arguments, {}});
+    if (match_ && !match_->same && run_.rebuilding && !run_.ledger.rewords(*match_)) throw Strayed{};
     if (match_ && (match_->finished || run_.rebuilding)) {
       audit("skip");
-      run_.links.add({call_.arguments, {}});
       if (match_->same && !match_->finished) fail_as_before();
       const Label asked{.choosers = call_.arguments.whole_label().origins()};
       co_return Called{match_->finished ? run_.ledger.recall(*match_) : Value::gone().under(asked), true};
@@ -65,6 +66,7 @@ class ToolCall {
     Links::Excuses& excuses = run_.session.record.excuses;
     Circumstances facts{run_.store.context(), run_.user, run_.links, excuses};
     facts.maybe_done = match_ && match_->maybe_done;
+    facts.new_links = !run_.ledger.has_unknown();  // Such an effect may have stored a composed link.
     const Json no_result;
     if (contract_.computed.audience && !contract_.block) {
       const Json said = co_await ask_app("audience", no_result);

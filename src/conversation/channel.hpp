@@ -12,6 +12,8 @@ namespace coatcheck {
 
 /// Thrown where a note takes effect.
 struct Noted {};
+/// Thrown where a rebuild leaves the path that its plan took.
+struct Strayed {};
 
 /// The one open request. `channel.open(request); Reply reply = co_await channel;`
 class Channel {

@@ -110,8 +110,7 @@ std::string planner_instructions(const Setup& setup) {
   return text;
 }
 
-std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRecord> turns,
-                                      std::span<const Advice> reports) {
+std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRecord> turns) {
   std::vector<Message> messages;
   // Only the first plan of an earlier turn was written with an empty context.
   for (const TurnRecord& turn : turns.first(turns.size() - 1)) {
@@ -124,13 +123,17 @@ std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRe
                                   notes_of(turn, 0, 0) + "\n\nReply with one ```js code block."});
   bool any_ran = false;
   for (std::size_t i = 0; i < turn.plans.size(); ++i) {
-    any_ran |= turn.plans[i].ran;
+    const PlanRecord& plan = turn.plans[i];
+    any_ran |= plan.ran;
+    const std::string variables =
+        plan.strayed ? "After a resume, the variables so far are gone: read again what you need."
+                     : "The top-level variables that were set so far still hold their values.";
     const std::string next =
-        any_ran ? "\n\nWrite a plan for the rest. The top-level variables that were set so far still "
-                  "hold their values. Do not repeat a call that changed something and ran ok."
+        any_ran ? "\n\nWrite a plan for the rest. " + variables +
+                      " Do not repeat a call that changed something and ran ok."
                 : "\n\nWrite the whole plan again, in a ```js code block, for this request: " + turn.sentence;
-    messages.push_back({"assistant", fenced(turn.plans[i].text)});
-    messages.push_back({"user", reports[i].text() + notes_of(turn, i + 1, i + 1) + next});
+    messages.push_back({"assistant", fenced(plan.text)});
+    messages.push_back({"user", plan.report.text() + notes_of(turn, i + 1, i + 1) + next});
   }
   return messages;
 }

@@ -5,17 +5,14 @@
 #include "coatcheck/prompt.hpp"
 #include "conversation/record.hpp"
 #include "conversation/setup.hpp"
-#include "kernel/fault.hpp"
 
 namespace coatcheck {
 
 /// The planner's system prompt, which is the same for a whole conversation.
 [[nodiscard]] std::string planner_instructions(const Setup& setup);
 
-/// The messages for the last of `turns`. `reports` has one entry for each of its plans. A stored
-/// value has no way in: neither records nor `Advice` can hold one.
-[[nodiscard]] std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRecord> turns,
-                                                    std::span<const Advice> reports);
+/// The messages for the last of `turns`. A stored value has no way in: no record can hold one.
+[[nodiscard]] std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRecord> turns);
 
 /// A list is several documents.
 [[nodiscard]] Prompt reader_prompt(const Setup& setup, const Json& documents, std::string_view question,

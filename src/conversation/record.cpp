@@ -101,6 +101,7 @@ std::string save_record(const Record& record, std::string_view key) {
                                 {"call", entry.call},
                                 {"recipients", entry.recipients},
                                 {"finished", entry.finished}});
+    if (!entry.frame.empty()) ledger.back().get_object()["frame"] = entry.frame;
   }
   JsonObject state{{"format", format},          {"version", version},
                    {"key", key_id(key)},        {"unfinished", record.unfinished},
@@ -120,6 +121,7 @@ Record open_record(std::string_view saved, std::string_view key) {
   for (const Json& entry : state.at("ledger").as_array()) {
     record.ledger.push_back({string_at(entry, "tool"), string_at(entry, "call"),
                              string_at(entry, "recipients"), entry.at("finished").as_bool()});
+    if (entry.get_object().contains("frame")) record.ledger.back().frame = string_at(entry, "frame");
   }
   if (const Json* links = state.get_object().if_contains("links")) {
     for (const auto& [name, link] : links->as_object()) record.excuses.emplace(name, link.as_string());

@@ -19,9 +19,10 @@ struct PlanRecord {
   std::size_t commands = 0;  ///< How many were carried out.
   /// How it gave way to the next plan: with a failure, or with `ok` for a note.
   std::optional<Status> ended;
-  bool grown = false;  ///< The context at its end held an untrusted or hidden origin.
-  std::string marks;   ///< Keyed digests of the path that it took: before each call, and at its end.
-  Advice report;       ///< What the planner was told of it.
+  bool grown = false;    ///< The context at its end held an untrusted or hidden origin.
+  std::string marks;     ///< Keyed digests of the path that it took: before each call, and at its end.
+  Advice report;         ///< What the planner was told of it.
+  bool strayed = false;  ///< Its last rebuild left its path. Not saved.
 };
 
 struct NoteRecord {

@@ -59,7 +59,6 @@ class Player {
       plan.ended = outcome.fault ? outcome.fault->status : Status::ok;
       plan.grown = run_.store.grown();
       plan.report = outcome.view.report();
-      reports_.push_back(plan.report);
       if (!outcome.fault) continue;
       run_.ledger.note_failure();
       if (run_.setup.progress) {
@@ -93,13 +92,12 @@ class Player {
       if (!plan.ended) break;
       Attempt::Outcome outcome;
       if (plan.ran) {
-        run_.ledger.begin_run();
+        run_.ledger.begin_rebuild();
         Attempt attempt(run_, plan, earlier_);
         outcome = co_await attempt.perform();
       }
       if (plan.report.text().empty()) plan.report = outcome.view.report();
-      reports_.push_back(outcome.strayed ? plan.report + "\nAfter a resume, all variables so far are gone."
-                                         : plan.report);
+      plan.strayed = outcome.strayed;
       // What the planner had learned is not saved, so it is taken to be the worst.
       if (plan.grown) {
         run_.store.touch(run_.session.origins.make_private("what-was-read-before-the-resume"));
@@ -117,7 +115,7 @@ class Player {
       co_await run_.save();
       if (run_.note_waiting) continue;
       Prompt prompt{planner_instructions(run_.setup),
-                    planner_messages(run_.setup, run_.session.record.turns, reports_)};
+                    planner_messages(run_.setup, run_.session.record.turns)};
       run_.channel.open(AskModel{AskModel::Role::planner, std::move(prompt)});
       Reply reply;
       try {
@@ -157,17 +155,15 @@ class Player {
   TurnRecord& turn_;
   const Limits& limits_;
   JsonArray earlier_;
-  std::vector<Advice> reports_;  ///< One for each plan that has ended.
   Fault refusal_{};
 };
 
 Result present(Run& run, const Value& answer) {
   const Label label = answer.whole_label();
   Result result{Status::ok, answer.to_json(), save_label(label)};
-  const auto may_stay = [&](std::string_view url) {
-    return label.trusted() || run.links.classify(url) != url::Class::composed;
-  };
-  result.text = answer.nullish() ? "Done." : url::safe_text(display(result.answer), may_stay);
+  const auto may_stay = [&](std::string_view url) { return run.links.classify(url) != url::Class::composed; };
+  const std::string shown = answer.nullish() ? "Done." : display(result.answer);
+  result.text = label.trusted() ? url::safe_text(shown) : url::safe_text(shown, may_stay);
   return result;
 }
 

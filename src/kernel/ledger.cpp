@@ -46,20 +46,37 @@ void collect_recipients(const Json& json, std::set<std::string>& all) {
   }
 }
 
-/// Whether `more` has an untrusted or hidden origin that `own` lacks, and that the rule so would not see.
+/// Whether `more` has an untrusted or hidden origin that `own` lacks.
 bool adds_to(const OriginSet& more, const OriginSet& own) {
   return std::ranges::any_of(std::array{OriginSet::untrusted, OriginSet::restricted}, [&](auto trait) {
     return more.has(trait) && (more | own).with(trait).size() > own.with(trait).size();
   });
 }
 
+OriginSet frame_origins(const Call& call) {
+  OriginSet origins = call.arguments.label().origins();
+  for (std::size_t i = 0; i < call.arguments.count(); ++i) {
+    if (std::ranges::count(call.contract.content, call.arguments.key(i)) == 0)
+      origins = origins | call.arguments.part(i).whole_label().origins();
+  }
+  return origins;
+}
+
 }  // namespace
 
-void Ledger::begin_run() {
+Ledger::Ledger(std::string key, std::vector<Entry> entries)
+    : key_(std::move(key)), entries_(std::move(entries)), in_doubt_(entries_.size()) {
+  for (std::size_t place = 0; place < entries_.size(); ++place) unknown_.insert(place);
+}
+
+void Ledger::begin_rebuild() {
   matched_by_.clear();
   unmatched_.resize(entries_.size());
   std::iota(unmatched_.begin(), unmatched_.end(), 0);
-  // Of two entries for the same call, the finished one is matched first.
+}
+
+void Ledger::begin_run() {
+  begin_rebuild();
   std::ranges::stable_partition(unmatched_, [&](std::size_t place) { return entries_[place].finished; });
 }
 
@@ -75,11 +92,19 @@ const std::string& Ledger::call_of(Entry& entry) const {
   return entry.call;
 }
 
+const std::string& Ledger::frame_of(Entry& entry) const {
+  if (!entry.frame.empty() || entry.contract == nullptr || entry.contract->content.empty())
+    return entry.frame;
+  Json frame = entry.arguments.nullish() ? JsonObject() : entry.arguments.to_json();
+  for (const std::string& name : entry.contract->content) frame.as_object().erase(name);
+  return entry.frame = digest_of(frame);
+}
+
 std::vector<Ledger::Entry> Ledger::entries() {
   std::vector<Entry> bare;
   bare.reserve(entries_.size());
   for (Entry& entry : entries_)
-    bare.push_back({entry.tool, call_of(entry), entry.recipients, entry.finished});
+    bare.push_back({entry.tool, call_of(entry), entry.recipients, entry.finished, frame_of(entry)});
   return bare;
 }
 
@@ -90,7 +115,8 @@ Ledger::Match Ledger::match(const Call& call) {
   }
   Match match{{.tool = call.tool,
                .recipients = digest_of(JsonArray(recipients.begin(), recipients.end())),
-               .arguments = call.arguments}};
+               .arguments = call.arguments,
+               .contract = &call.contract}};
 
   for (auto place = unmatched_.begin(); place != unmatched_.end(); ++place) {
     Entry& earlier = entries_[*place];
@@ -99,8 +125,10 @@ Ledger::Match Ledger::match(const Call& call) {
       match.same = *place;
       match.finished = earlier.finished;
       match.maybe_done = !earlier.finished;
-      OriginSet& by = matched_by_[{call.tool, earlier.call}];
-      match.choosers = by = by | call.arguments.whole_label().origins();
+      Say& by = matched_by_[{call.tool, earlier.call}];
+      by = {by.all | call.arguments.whole_label().origins(), by.frame | frame_origins(call)};
+      match.choosers = by.all;
+      unknown_.erase(*place);
       unmatched_.erase(place);
       return match;
     }
@@ -108,8 +136,18 @@ Ledger::Match Ledger::match(const Call& call) {
   }
   const auto by =
       matched_by_.empty() ? matched_by_.end() : matched_by_.find({call.tool, call_of(match.entry)});
-  match.maybe_done |= by != matched_by_.end() && adds_to(by->second, call.arguments.whole_label().origins());
+  if (by == matched_by_.end()) return match;
+  // No rule saw the skipped call. Its data may have had a say only as content that this call has too.
+  match.maybe_done |= by->second.frame.matters();
+  match.maybe_done |= adds_to(by->second.all, call.arguments.whole_label().origins());
   return match;
+}
+
+bool Ledger::rewords(Match& match) {
+  const std::string& frame = frame_of(match.entry);
+  return !frame.empty() && std::ranges::any_of(unmatched_, [&](std::size_t place) {
+    return entries_[place].tool == match.entry.tool && frame_of(entries_[place]) == frame;
+  });
 }
 
 Value Ledger::recall(const Match& match) const {

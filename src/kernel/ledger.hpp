@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,11 @@ class Ledger {
     std::string call;        ///< A keyed digest of the arguments, made when it is first needed.
     std::string recipients;  ///< A keyed digest of the recipients.
     bool finished = false;
-    Value result = Value::gone();  ///< Never saved.
-    Value arguments;               ///< Never saved.
+    std::string frame;  ///< As `call`, less the `content` arguments. Empty if the tool has none.
+    // These are never saved.
+    Value result = Value::gone();
+    Value arguments;
+    const Contract* contract = nullptr;
   };
 
   struct Match {
@@ -30,14 +34,19 @@ class Ledger {
     OriginSet choosers;  ///< Whose data decided that it is `same`.
   };
 
-  Ledger(std::string key, std::vector<Entry> entries)
-      : key_(std::move(key)), entries_(std::move(entries)), in_doubt_(entries_.size()) {}
+  Ledger(std::string key, std::vector<Entry> entries);
 
-  /// Starts a run of a plan: every entry so far is there to be matched, once.
+  /// Starts a rebuild of a plan: every entry so far is there to be matched, once and in order.
+  void begin_rebuild();
+  /// The same for a run. Of two entries for the same call, the finished one is matched first.
   void begin_run();
   /// From now on, a reworded call may be a repeat of any entry so far. A resume has the same effect.
   void note_failure() { in_doubt_ = entries_.size(); }
   [[nodiscard]] Match match(const Call& call);
+  /// Whether an unmatched entry differs from the call in its `content` alone.
+  [[nodiscard]] bool rewords(Match& match);
+  /// Whether an effect from before a resume has not been matched since, so that its arguments are unknown.
+  [[nodiscard]] bool has_unknown() const { return !unknown_.empty(); }
   /// The result of a finished call, labelled too by the calls that repeat it.
   [[nodiscard]] Value recall(const Match& match) const;
 
@@ -54,13 +63,19 @@ class Ledger {
  private:
   [[nodiscard]] std::string digest_of(const Json& json) const;
   const std::string& call_of(Entry& entry) const;
+  const std::string& frame_of(Entry& entry) const;
 
   std::string key_;
   std::vector<Entry> entries_;
   std::vector<std::size_t> unmatched_;
+  std::set<std::size_t> unknown_;
+  struct Say {
+    OriginSet all;
+    OriginSet frame;
+  };
   /// For a tool and a digest, the origins of the arguments that have used up such an entry in this run. They
   /// have had a say in what a later call finds.
-  std::map<std::pair<std::string, std::string>, OriginSet> matched_by_;
+  std::map<std::pair<std::string, std::string>, Say> matched_by_;
   std::size_t in_doubt_;  ///< How many entries are from before a failure or a resume.
 };
 

@@ -171,7 +171,10 @@ class Judge {
     // Each takes time with its label. Only three distinct links can pass, so this stops only repeats.
     constexpr int most_private_links = 20;
     if (!fetches || !origins.has(OriginSet::restricted) || ++private_links_ > most_private_links) return {};
-    return facts_.links.excuse(text.text, origins, excuses_);
+    Excused documents = facts_.links.excuse(text.text, origins, excuses_);
+    if (facts_.new_links || excuses_ == facts_.excuses) return documents;
+    excuses_ = facts_.excuses;
+    return {};
   }
 
   void check_hidden_parts(const std::string& argument, const Value& given,

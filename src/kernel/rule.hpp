@@ -47,6 +47,7 @@ struct Circumstances {
   std::optional<People> audience;  ///< What the contract's `audience` function said.
   OriginSet carried;               ///< What its `carries` function said.
   bool maybe_done = false;         ///< What the ledger said.
+  bool new_links = true;           ///< Whether the link exception may cover a link that it has not yet.
 };
 
 struct Decision {

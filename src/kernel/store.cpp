@@ -24,7 +24,7 @@ std::size_t utf16_length(std::string_view text) {
 [[noreturn]] void fail_gone() {
   fail(Status::result_gone,
        Advice("That value is from before a restart and was not saved. If a call made it, "
-              "the call was carried out: go on without its result."));
+              "the call was carried out: read again what can be read, and go on without the rest."));
 }
 
 }  // namespace

@@ -192,6 +192,55 @@ TEST_CASE("a link that a skipped effect stored is not copied when it is read bac
   CHECK(drive(core, parties).reasons() == "composed-url hidden-document");
 }
 
+TEST_CASE("after a resume, no new link is excused while an earlier effect is unknown") {
+  const auto plans = [](const std::string& body) {
+    return std::vector{then_fail(R"(["run", "save", [{"body": ")" + body + "\"}]]"),
+                       std::string("[") + publish + R"(, ["run", "file", [{"name": "secret.txt"}]],
+        ["compute", "=\"https://docs.example/a\"", [[2]], false], ["build", {"url": 3}], ["run", "web", 4]])"};
+  };
+  for (const bool reworded : {false, true}) {
+    Parties parties = scripted(plans("a"));
+    parties.card = [](Core& core, const Card&) { core.stop(); };
+    Core core(office_setup(), play(parties).saves.back());
+    core.resume();
+    parties.card = [](Core& asked, const Card& card) { asked.answer(card.id, card.tool == "publish"); };
+    parties.guest = [&, guest = parties.guest](const std::string& message) {
+      Json changed = parse_json(message);
+      if (reworded && changed.at("plan") == Json(plans("a")[0])) changed.at("plan") = plans("b")[0];
+      return guest(to_text(changed));
+    };
+    CHECK(drive(core, parties).calls_of("web") == (reworded ? 0 : 1));
+  }
+}
+
+TEST_CASE("a rebuild finds the failure and the success of a retried effect in their order") {
+  constexpr const char* save = R"(["run?", "save", [{}]])";
+  Parties parties = scripted({then_fail(std::string(save) + "," + save), std::string("[") + publish + "]"});
+  int calls = 0;
+  parties.tool = [&](const CallTool&) { return ++calls == 1 ? Reply(Failure{"busy"}) : Reply(Json(1)); };
+  parties.card = [](Core& core, const Card& card) {
+    if (card.tool == "publish") core.stop();
+    core.answer(card.id, true);
+  };
+  Core core(office_setup(), play(parties).saves.back());
+  core.resume();
+  CHECK(drive(core, parties).to_guest.find(R"("replies":[false,true])") != std::string::npos);
+}
+
+TEST_CASE("content that picks whether a call is skipped picks no later call without it") {
+  const std::string picked = R"([["run", "file", [{"name": "open.txt"}]], ["compute", "=\"a\"", [[1]], false],
+      ["build", {"to": ["bob@corp.example"], "body": 2}], ["run", "send", 3], )";
+  CHECK(play(scripted({then_fail(send("a")), picked + send("a") + "]"})).reasons() == "maybe-done");
+  CHECK(play(scripted({then_fail(send("a")), picked + R"(["run", "send", 3]])"})).reasons().empty());
+}
+
+TEST_CASE("untrusted text can't pick a skipped recipient by being the content of the next call") {
+  const std::string picked = R"([["run", "file", [{"name": "open.txt"}]], ["compute", "=\"a\"", [[1]], false],
+      ["compute", "=\"bob@corp.example\"", [[1]], false], ["build", {"to": 3, "body": 2}], ["run", "send", 4],
+      ["build", {"to": ["bob@corp.example"], "body": 2}], ["run", "send", 6]])";
+  CHECK(play(scripted({then_fail(send("a")), picked})).reasons() == "maybe-done");
+}
+
 TEST_CASE("what the planner learned from a rebuild outlasts the next resume") {
   const std::string reads =
       R"([["run", "vault", [{}]], ["extract", 0, ["q"], null], )" + std::string(publish) + "]";
