@@ -1,5 +1,5 @@
 // The guest and the planner learn of a value in three ways, and each comes with `store_.reveal()`:
-// a test or count, a command inside a `try`, and the failure that ends the attempt.
+// a test or count, a command inside a `try`, and the failure or straying that ends the attempt.
 
 #include "conversation/attempt.hpp"
 
@@ -33,6 +33,7 @@ Task<Attempt::Outcome> Attempt::perform() {
   } catch (const Noted&) {
     outcome.answer.reset();
   } catch (const Strayed&) {
+    store_.reveal();
     outcome.strayed = true;
   } catch (const Fault& fault) {
     outcome.fault = fault;

@@ -213,6 +213,21 @@ TEST_CASE("after a resume, no new link is excused while an earlier effect is unk
   }
 }
 
+TEST_CASE("a rebuild that strays at an effect grows the context by its arguments") {
+  Parties parties = scripted({then_fail(R"(["run", "vault", [{}]], ["compute", "name", [[0]], false],
+                                  ["build", {"name": 1}], ["run", "save", 2])"),
+                              std::string("[") + publish + R"(, ["run", "web", [{}]]])"});
+  parties.card = [](Core& core, const Card&) { core.stop(); };
+  const std::string saved = play(parties).saves.back();
+  parties.card = [](Core& asked, const Card& card) { asked.answer(card.id, card.tool == "publish"); };
+  for (const bool strays : {false, true}) {
+    if (strays) parties.realm = [](const std::string&) -> Reply { return Json(R"({"value": "other"})"); };
+    Core core(office_setup(), saved);
+    core.resume();
+    CHECK(drive(core, parties).calls_of("web") == (strays ? 0 : 1));
+  }
+}
+
 TEST_CASE("a rebuild finds the failure and the success of a retried effect in their order") {
   constexpr const char* save = R"(["run?", "save", [{}]])";
   Parties parties = scripted({then_fail(std::string(save) + "," + save), std::string("[") + publish + "]"});
