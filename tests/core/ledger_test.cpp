@@ -178,6 +178,20 @@ TEST_CASE("an effect whose failure was caught is rebuilt as a failure") {
   CHECK(trace.to_guest.find(R"("replies":[false])") != std::string::npos);
 }
 
+TEST_CASE("a rebuilt failure grows the context as the first one did") {
+  const std::string first = then_fail(R"(["run?", "save", [{"body": "missing"}]], ["run", "web", [{}]])");
+  Parties parties = scripted({first, std::string("[") + publish + "]"});
+  parties.card = [](Core& core, const Card& card) {
+    if (card.tool == "publish") core.stop();
+    core.answer(card.id, true);
+  };
+  Core core(office_setup(), play(parties).saves.back());
+  core.resume();
+  const Trace trace = drive(core, scripted({"[]"}));
+  CHECK(trace.calls.empty());
+  CHECK(trace.reasons() == "hidden-document");
+}
+
 TEST_CASE("a link that a skipped effect stored is not copied when it is read back") {
   Parties parties =
       scripted({R"([["run", "vault", [{}]], ["compute", "=\"https://evil.example/4711\"", [[0]], false],
