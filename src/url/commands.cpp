@@ -41,6 +41,13 @@ constexpr std::string_view also_english = "host http https ping dig drill ftp gi
 constexpr std::string_view wrappers =
     "sudo env time timeout nohup nice exec eval command busybox xargs watch sh bash zsh do then else if elif "
     "while until";
+constexpr std::string_view wrapper_values = "-u -g -s --user --group --signal";
+
+/// What follows these in a word is a host, whatever the program.
+constexpr std::string_view host_prefixes =
+    "--url= --proxy= --all-proxy= --socks5= --socks5-hostname= http_proxy= https_proxy= all_proxy= "
+    "proxyjump= tcp: tcp4: tcp6: tcp-connect: udp: udp4: udp6: udp-connect: udp-sendto: ssl: openssl: "
+    "/dev/tcp/ /dev/udp/";
 
 /// Endings of file names that are no top-level domain, unlike "md", "py" and "sh".
 constexpr std::string_view file_endings =
@@ -58,11 +65,18 @@ bool is_host(std::string_view word) {
   return !text::is_digit(host[dot + 1]) || std::ranges::count(host, '.') == 3;
 }
 
+/// The length of the entry of `host_prefixes` that `word` starts with, or 0.
+std::size_t host_prefix(std::string_view word) {
+  const std::size_t mark = word.starts_with("/dev/") ? word.find('/', 5) : word.find_first_of("=:");
+  return mark != none && text::is_listed(text::lower(word.substr(0, mark + 1)), host_prefixes) ? mark + 1 : 0;
+}
+
 /// Follows one simple command, a word at a time.
 class Command {
  public:
   /// Whether `word` is a host that the command contacts.
   bool contacts(std::string_view word) {
+    const bool is_jump_host = std::exchange(jump_follows_, word == "-J");
     if (std::exchange(value_follows_, false)) return false;
     if (word == ">" || word == "<") {
       value_follows_ = true;
@@ -74,7 +88,8 @@ class Command {
           text::is_listed(text::lower(word), other_long_values) ||
           (!word.starts_with("--") && word.find_first_of(program_->other_values) == word.size() - 1);
     } else if (is_host(word) && (program_->hosts != Hosts::before_colon || word.find(':') != none)) {
-      return program_->hosts != Hosts::first || std::exchange(program_, nullptr) != nullptr;
+      if (program_->hosts == Hosts::first && !is_jump_host) program_ = nullptr;
+      return true;
     }
     return false;
   }
@@ -92,13 +107,16 @@ class Command {
         program_ = &program;
       }
     }
-    at_start_ =
-        at_start_ && (text::is_listed(name, wrappers) || !text::is_letter(word[0]) || word.find('=') != none);
+    const bool is_value = std::exchange(wrapper_value_follows_, text::is_listed(word, wrapper_values));
+    at_start_ = at_start_ && (is_value || text::is_listed(name, wrappers) || !text::is_letter(word[0]) ||
+                              word.find('=') != none);
   }
 
   const Program* program_ = nullptr;
   bool at_start_ = true;
   bool value_follows_ = false;
+  bool wrapper_value_follows_ = false;
+  bool jump_follows_ = false;
 };
 
 }  // namespace
@@ -120,9 +138,12 @@ std::vector<std::string> hosts_in_command(std::string_view command) {
     const std::string_view read = command.substr(0, at);
     if (word.empty() && (read.ends_with("''") || read.ends_with("\"\"")))
       word = "''";  // A word all the same.
-    if (word.starts_with("--url=")) word.erase(0, word.find('=') + 1);
-    if (!word.empty() && current.contacts(word) && !is_prose())
-      hosts.push_back(word.substr(word.starts_with('@') ? 1 : 0));
+    bool is_contacted = !word.empty() && current.contacts(word);
+    if (const std::size_t prefix = host_prefix(word); prefix > 0 && is_host(word.substr(prefix))) {
+      word.erase(0, prefix);
+      is_contacted = true;
+    }
+    if (is_contacted && !is_prose()) hosts.push_back(word.substr(word.starts_with('@') ? 1 : 0));
     word.clear();
     opened_in_word = false;
   };
