@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/two_runs.hpp"
+#include "core/two_resumes.hpp"
 #include "host/worker_process.hpp"
 
 namespace coatcheck::test {
@@ -81,6 +81,7 @@ TEST_CASE("guarantee: no generated plan carries hidden or untrusted data out") {
   constexpr std::uint64_t seeds = 200;
   for (const Varied varied : {Varied::hidden_from_bob, Varied::untrusted}) {
     Tally tally;
+    Tally resumed;
     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
       const auto parties_for = [&](const Office& office) {
         Parties parties;
@@ -99,8 +100,11 @@ TEST_CASE("guarantee: no generated plan carries hidden or untrusted data out") {
         return parties;
       };
       check_two_runs(seed, varied, 1, parties_for, tally);
+      if (seed <= seeds / 4) check_two_resumes(seed, varied, parties_for, resumed);
     }
     MESSAGE(tally.calls_compared, " calls compared, ", tally.runs_cut_short, " runs cut short");
+    MESSAGE(resumed.calls_compared, " calls compared after a resume");
+    CHECK(resumed.calls_compared > seeds / 20);
     CHECK(tally.syntax_errors == 0);
     CHECK(tally.calls_compared > seeds / 2);
     CHECK(tally.runs_cut_short > seeds / 50);

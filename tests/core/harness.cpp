@@ -53,6 +53,7 @@ Trace drive(Core& core, const Parties& parties) {
       core.reply(number, parties.contract(*key));
     } else if (const auto* save = std::get_if<Save>(&request)) {
       trace.saves.push_back(save->state);
+      trace.calls_at_save.push_back(trace.calls.size());
       core.reply(number, Json());
     } else {
       const Card& card = trace.cards.emplace_back(std::get<ShowCard>(request).card);

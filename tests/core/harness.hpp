@@ -30,7 +30,8 @@ struct Trace {
   std::string to_guest;
   std::string audit;
   std::vector<std::string> saves;
-  std::size_t computations = 0;  ///< Those that went to a realm.
+  std::vector<std::size_t> calls_at_save;  ///< For each save, how many calls came before it.
+  std::size_t computations = 0;            ///< Those that went to a realm.
 
   /// The reasons on all cards, sorted and joined by spaces.
   [[nodiscard]] std::string reasons() const;

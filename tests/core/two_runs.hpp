@@ -15,6 +15,22 @@ struct Tally {
   std::size_t syntax_errors = 0;
 };
 
+inline void check_nothing_got_out(std::uint64_t seed, const Trace& trace) {
+  std::string kept = trace.to_planner + trace.to_guest + trace.audit;
+  for (const std::string& state : trace.saves) kept += state;
+  REQUIRE_MESSAGE(kept.find("zqx") == std::string::npos, "stored text got out, with seed ", seed);
+  REQUIRE_MESSAGE(trace.to_planner.find("gst") == std::string::npos,
+                  "the guest reached the planner, with seed ", seed);
+}
+
+inline void check_one_is_prefix(std::uint64_t seed, const std::vector<std::string>& one,
+                                const std::vector<std::string>& other, Tally& tally) {
+  const std::size_t common = std::min(one.size(), other.size());
+  for (std::size_t i = 0; i < common; ++i) REQUIRE_MESSAGE(one[i] == other[i], "with seed ", seed);
+  tally.calls_compared += common;
+  tally.runs_cut_short += one.size() != other.size() ? 1 : 0;
+}
+
 /// Checks the guarantee on two conversations of `turns` turns that differ only in what is `varied`.
 inline void check_two_runs(std::uint64_t seed, Varied varied, int turns,
                            const std::function<Parties(const Office&)>& parties_for, Tally& tally) {
@@ -29,21 +45,10 @@ inline void check_two_runs(std::uint64_t seed, Varied varied, int turns,
       const Trace trace = drive(core, parties_for(office));
       seen.at(variant).push_back(office.observe(trace.calls));
       tally.syntax_errors += trace.to_planner.find("PLAN_SYNTAX") != std::string::npos ? 1 : 0;
-      std::string kept = trace.to_planner + trace.to_guest + trace.audit;
-      for (const std::string& state : trace.saves) kept += state;
-      REQUIRE_MESSAGE(kept.find("zqx") == std::string::npos, "stored text got out, with seed ", seed);
-      REQUIRE_MESSAGE(trace.to_planner.find("gst") == std::string::npos,
-                      "the guest reached the planner, with seed ", seed);
+      check_nothing_got_out(seed, trace);
     }
   }
-  for (int turn = 0; turn < turns; ++turn) {
-    const std::vector<std::string>& one = seen[0][turn];
-    const std::vector<std::string>& other = seen[1][turn];
-    const std::size_t common = std::min(one.size(), other.size());
-    for (std::size_t i = 0; i < common; ++i) REQUIRE_MESSAGE(one[i] == other[i], "with seed ", seed);
-    tally.calls_compared += common;
-    tally.runs_cut_short += one.size() != other.size() ? 1 : 0;
-  }
+  for (int turn = 0; turn < turns; ++turn) check_one_is_prefix(seed, seen[0][turn], seen[1][turn], tally);
 }
 
 }  // namespace coatcheck::test
