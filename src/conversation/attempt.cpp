@@ -140,6 +140,8 @@ Task<void> Attempt::carry_out(const JsonArray& command) {
   } catch (const Fault& fault) {
     if (step_->op == Op::throw_ || step_->op == Op::return_) throw;
     if (run_.rebuilding && fault.status == Status::result_gone && !has_reply) {
+      // What it changed through another name can't be known.
+      if (step_->op == Op::compute && command.at(first_operand + 2) == true) throw Strayed{};
       result = Value::gone().under({.choosers = store_.touched()});  // Later variables may not need it.
     } else {
       if (!in_try || !fault.error) throw;
@@ -182,7 +184,8 @@ Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
         const Value root = operand(path.at(0));
         store_.add_input(computation, root, {path.begin() + 1, path.end()});
       }
-      const Usage usage{.writes = given(2).as_bool(), .caught = in_try};
+      const auto plan = static_cast<std::size_t>(&plan_ - run_.turn.plans.data());
+      const Usage usage{.writes = given(2).as_bool(), .caught = in_try, .plan = plan, .command = done_};
       const std::string_view code = given(0).as_string();
       co_return co_await compute(run_, computation, code, usage);
     }

@@ -27,14 +27,18 @@ class ToolCall {
 
   Task<Called> perform() {
     if (!contract_.block) co_await check_arguments();
-    if (contract_.is_effect() && !contract_.block) match_ = run_.ledger.match(call_);
+    if (contract_.is_effect() && !contract_.block) match_ = run_.ledger.match(call_, run_.store.context());
     if (match_ && match_->same) run_.links.add({call_.arguments, {}});
     if (match_ && !match_->same && run_.rebuilding && !run_.ledger.rewords(*match_)) throw Strayed{};
     if (match_ && (match_->finished || run_.rebuilding)) {
       audit("skip");
       if (match_->same && !match_->finished) fail_as_before();
       const Label asked{.choosers = call_.arguments.whole_label().origins()};
-      co_return Called{match_->finished ? run_.ledger.recall(*match_) : Value::gone().under(asked), true};
+      Value result = match_->finished ? run_.ledger.recall(*match_) : Value::gone().under(asked);
+      // That it is gone tells that the call was made before.
+      if (match_->lost_label)
+        result = result.under({.choosers = run_.session.origins.make_private("call-before-the-resume")});
+      co_return Called{std::move(result), true};
     }
     co_await get_permission();
     const Json result = co_await call();
@@ -48,7 +52,7 @@ class ToolCall {
     }
     LabelledResult labelled = label_result(call_, result, readers, run_.user, run_.session.origins);
     if (contract_.kind != Kind::run) run_.links.add({call_.arguments, std::move(labelled.documents)});
-    if (place_) run_.ledger.keep_result(*place_, labelled.value);
+    place_ ? run_.ledger.keep_result(*place_, labelled.value) : run_.ledger.note_read(labelled.value);
     co_return Called{labelled.value};
   }
 

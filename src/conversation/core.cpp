@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/digest.hpp"
 #include "conversation/turn.hpp"
 #include "url/text.hpp"
 
@@ -121,7 +122,8 @@ void Core::begin(Turn turn, std::int64_t now_ms) {
   if (!turns.empty() && !turns.back().plans.empty()) turns.back().plans = {{turns.back().plans.front().text}};
   session.record.ledger.clear();
   session.record.excuses.clear();
-  turns.push_back({std::move(turn.sentence), turn.unattended, now_ms});
+  turns.push_back({std::move(turn.sentence), turn.unattended, now_ms,
+                   digest(session.setup.nonce, "salt " + std::to_string(turns.size())).substr(0, 32)});
   for (const auto& [identifier, value] : session.inputs) turns.back().inputs.push_back(identifier);
   machine_->play(std::move(turn.plan));
 }

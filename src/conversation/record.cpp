@@ -27,15 +27,19 @@ Json save_turn(const TurnRecord& turn) {
                                {"ran", plan.ran},
                                {"commands", plan.commands},
                                {"ended", ended},
-                               {"grown", plan.grown}});
+                               {"grown", plan.grown},
+                               {"first_entry", plan.first_entry}});
     JsonObject& saved = plans.back().get_object();
     if (!plan.marks.empty()) saved["marks"] = plan.marks;
     if (!plan.report.text().empty()) saved["report"] = plan.report.text();
   }
-  return JsonObject{
-      {"sentence", turn.sentence},     {"unattended", turn.unattended},
-      {"started_ms", turn.started_ms}, {"inputs", JsonArray(turn.inputs.begin(), turn.inputs.end())},
-      {"notes", std::move(notes)},     {"plans", std::move(plans)}};
+  return JsonObject{{"sentence", turn.sentence},
+                    {"unattended", turn.unattended},
+                    {"started_ms", turn.started_ms},
+                    {"salt", turn.salt},
+                    {"inputs", JsonArray(turn.inputs.begin(), turn.inputs.end())},
+                    {"notes", std::move(notes)},
+                    {"plans", std::move(plans)}};
 }
 
 std::string string_at(const Json& json, const char* key) { return std::string(json.at(key).as_string()); }
@@ -50,7 +54,7 @@ std::optional<Status> open_ending(const Json& ended) {
 
 TurnRecord open_turn(const Json& saved) {
   TurnRecord turn{string_at(saved, "sentence"), saved.at("unattended").as_bool(),
-                  saved.at("started_ms").as_int64()};
+                  saved.at("started_ms").as_int64(), string_at(saved, "salt")};
   for (const Json& name : saved.at("inputs").as_array()) turn.inputs.emplace_back(name.as_string());
   for (const Json& note : saved.at("notes").as_array()) {
     turn.notes.push_back({string_at(note, "text"), note.at("after_plans").to_number<std::size_t>()});
@@ -58,7 +62,7 @@ TurnRecord open_turn(const Json& saved) {
   for (const Json& plan : saved.at("plans").as_array()) {
     turn.plans.push_back({string_at(plan, "text"), plan.at("ran").as_bool(),
                           plan.at("commands").to_number<std::size_t>(), open_ending(plan.at("ended")),
-                          plan.at("grown").as_bool()});
+                          plan.at("grown").as_bool(), plan.at("first_entry").to_number<std::size_t>()});
     PlanRecord& opened = turn.plans.back();
     if (plan.get_object().contains("marks")) opened.marks = string_at(plan, "marks");
     // The seal shows that this is the text which was saved.
@@ -100,7 +104,9 @@ std::string save_record(const Record& record, std::string_view key) {
     ledger.push_back(JsonObject{{"tool", entry.tool},
                                 {"call", entry.call},
                                 {"recipients", entry.recipients},
-                                {"finished", entry.finished}});
+                                {"finished", entry.finished},
+                                {"basis", entry.basis},
+                                {"marked", entry.marked}});
     if (!entry.frame.empty()) ledger.back().get_object()["frame"] = entry.frame;
   }
   JsonObject state{{"format", format},          {"version", version},
@@ -120,7 +126,8 @@ Record open_record(std::string_view saved, std::string_view key) {
   for (const Json& turn : state.at("turns").as_array()) record.turns.push_back(open_turn(turn));
   for (const Json& entry : state.at("ledger").as_array()) {
     record.ledger.push_back({string_at(entry, "tool"), string_at(entry, "call"),
-                             string_at(entry, "recipients"), entry.at("finished").as_bool()});
+                             string_at(entry, "recipients"), entry.at("finished").as_bool(), "",
+                             string_at(entry, "basis"), entry.at("marked").as_bool()});
     if (entry.get_object().contains("frame")) record.ledger.back().frame = string_at(entry, "frame");
   }
   if (const Json* links = state.get_object().if_contains("links")) {

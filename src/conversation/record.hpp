@@ -19,10 +19,11 @@ struct PlanRecord {
   std::size_t commands = 0;  ///< How many were carried out.
   /// How it gave way to the next plan: with a failure, or with `ok` for a note.
   std::optional<Status> ended;
-  bool grown = false;    ///< The context at its end held an untrusted or hidden origin.
-  std::string marks;     ///< Keyed digests of the path that it took: before each call, and at its end.
-  Advice report;         ///< What the planner was told of it.
-  bool strayed = false;  ///< Its last rebuild left its path. Not saved.
+  bool grown = false;           ///< The context at its end held an untrusted or hidden origin.
+  std::size_t first_entry = 0;  ///< The size of the ledger when it was written.
+  std::string marks;            ///< Keyed digests of the path that it took: before each call, and at its end.
+  Advice report;                ///< What the planner was told of it.
+  bool strayed = false;         ///< Its last rebuild left its path. Not saved.
 };
 
 struct NoteRecord {
@@ -34,6 +35,7 @@ struct TurnRecord {
   std::string sentence;
   bool unattended = false;
   std::int64_t started_ms = 0;
+  std::string salt;                 ///< With the key, it decides what `Math.random` gives.
   std::vector<std::string> inputs;  ///< Identifiers.
   std::vector<NoteRecord> notes;
   std::vector<PlanRecord> plans;  ///< Of an earlier turn, only the first.

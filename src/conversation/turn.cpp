@@ -7,6 +7,7 @@
 #include "conversation/turn.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "conversation/attempt.hpp"
 #include "conversation/prompts.hpp"
@@ -45,20 +46,29 @@ class Player {
       }
       PlanRecord& plan = turn_.plans.back();
       Attempt::Outcome outcome;
+      std::optional<Advice> unmet;
       if (plan.ended) {  // `add_plan` refused it.
         outcome.fault = refusal_;
         outcome.view.fail(refusal_, nullptr);
       } else {
         co_await run_.save();
         announce(plan);
-        run_.ledger.begin_run();
+        run_.ledger.begin_run(plan.first_entry);
         Attempt attempt(run_, plan, earlier_);
         outcome = co_await attempt.perform();
+        unmet = unmet_calls();
+      }
+      if (outcome.answer && unmet) {
+        fail(Status::result_gone,
+             Advice("After the resume the plan took another course, since what it reads has changed. ") +
+                 *unmet + " Check how far it got.");
       }
       if (outcome.answer) co_return *outcome.answer;
       plan.ended = outcome.fault ? outcome.fault->status : Status::ok;
       plan.grown = run_.store.grown();
       plan.report = outcome.view.report();
+      if (unmet)
+        plan.report = plan.report + "\n" + *unmet + " If you repeat one, it is skipped or the user is asked.";
       if (!outcome.fault) continue;
       run_.ledger.note_failure();
       if (run_.setup.progress) {
@@ -82,6 +92,24 @@ class Player {
         turn_.plans, [](const PlanRecord& plan) { return plan.ended && *plan.ended != Status::ok; });
   }
 
+  /// Tells of the effects from before a resume that the plan did not get to again.
+  std::optional<Advice> unmet_calls() {
+    const std::vector<const Ledger::Entry*> unmet = run_.ledger.unmet();
+    if (unmet.empty()) return std::nullopt;
+    if (std::ranges::any_of(unmet, &Ledger::Entry::marked)) assume_the_worst();
+    std::set<std::string> tools;
+    for (const Ledger::Entry* entry : unmet) tools.insert(entry->tool);
+    Advice text("Before the resume, it had also made or started calls of");
+    for (const std::string& tool : tools) text = text + " " + Advice::vouched(tool);
+    return text + ".";
+  }
+
+  /// For what the planner knows of data whose labels are not saved.
+  void assume_the_worst() {
+    run_.store.touch(run_.session.origins.make_private("what-was-read-before-the-resume"));
+    run_.store.reveal();
+  }
+
   Task<void> rebuild() {
     if (turn_.plans.empty()) co_return;
     PlanRecord& last = turn_.plans.back();
@@ -98,15 +126,11 @@ class Player {
       }
       if (plan.report.text().empty()) plan.report = outcome.view.report();
       plan.strayed = outcome.strayed;
-      // What the planner had learned is not saved, so it is taken to be the worst.
-      if (plan.grown) {
-        run_.store.touch(run_.session.origins.make_private("what-was-read-before-the-resume"));
-        run_.store.reveal();
-      }
+      if (plan.grown) assume_the_worst();
       plan.grown = run_.store.grown();  // The planner is told how this run of it went.
     }
     run_.rebuilding = false;
-    if (!last.ended) last = {.text = last.text, .grown = run_.store.grown()};
+    if (!last.ended) last = {.text = last.text, .grown = run_.store.grown(), .first_entry = last.first_entry};
   }
 
   Task<void> ask_planner() {
@@ -134,7 +158,8 @@ class Player {
 
   void add_plan(std::optional<std::string> text, std::string_view reply = {}) {
     if (text && text->size() <= limits_.plan_bytes) {
-      turn_.plans.push_back({.text = std::move(*text), .grown = run_.store.grown()});
+      turn_.plans.push_back(
+          {.text = std::move(*text), .grown = run_.store.grown(), .first_entry = run_.ledger.size()});
       return;
     }
     refusal_ = text ? limit_fault("plan_bytes", limits_.plan_bytes)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/digest.hpp"
 #include "conversation/schema.hpp"
 
 namespace coatcheck {
@@ -103,6 +104,8 @@ Task<Value> compute(Run& run, Computation& computation, std::string_view code, U
   request["tags"] = computation.wire.wrote_tags();
   request["writes"] = usage.writes;
   request["now"] = run.turn.started_ms;
+  const std::string place = ' ' + std::to_string(usage.plan) + ' ' + std::to_string(usage.command);
+  request["seed"] = digest(run.setup.key, "random " + run.turn.salt + place).substr(0, 32);
   request["limits"] = worker_limits(run.setup.limits);
   message.append("],").append(to_text(std::move(request)), 1);
   const JsonObject reply = co_await ask_worker(run, AskWorker::Role::realm, std::move(message));

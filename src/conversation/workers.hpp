@@ -15,6 +15,9 @@ Task<JsonObject> ask_worker(Run& run, AskWorker::Role role, std::string message)
 struct Usage {
   bool writes = false;  ///< The code may change its inputs.
   bool caught = false;  ///< The plan goes on after a throw, and so sees the changes made before it.
+  // Its place in the turn, so that a resume draws the same random numbers.
+  std::size_t plan = 0;
+  std::size_t command = 0;
 };
 
 /// Runs `code` in a new realm over the inputs of `computation`, and returns the labelled result or throws

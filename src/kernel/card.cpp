@@ -95,7 +95,8 @@ std::string explain(const Finding& finding, const Call& call) {
     case Why::always_ask:
       return "This tool always asks first.";
     case Why::maybe_done:
-      return "This may have been done already, before a failure or a restart.";
+      return "This may have been done already, before a failure, a note or a restart, or what "
+             "the plan read has changed since.";
   }
   return {};
 }

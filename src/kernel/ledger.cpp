@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "base/digest.hpp"
 #include "kernel/pointer.hpp"
@@ -53,13 +54,26 @@ bool adds_to(const OriginSet& more, const OriginSet& own) {
   });
 }
 
-OriginSet frame_origins(const Call& call) {
-  OriginSet origins = call.arguments.label().origins();
-  for (std::size_t i = 0; i < call.arguments.count(); ++i) {
-    if (std::ranges::count(call.contract.content, call.arguments.key(i)) == 0)
-      origins = origins | call.arguments.part(i).whole_label().origins();
+enum class Part : bool { frame, content };
+
+OriginSet origins_of(const Ledger::Entry& entry, Part part) {
+  OriginSet origins = entry.arguments.label().origins();
+  for (std::size_t i = 0; i < entry.arguments.count(); ++i) {
+    if ((std::ranges::count(entry.contract->content, entry.arguments.key(i)) > 0) == (part == Part::content))
+      origins = origins | entry.arguments.part(i).whole_label().origins();
   }
   return origins;
+}
+
+/// Whether `now` has an untrusted or hidden document that is a later reading of one in `before`.
+bool reads_again(const OriginSet& now, const OriginSet& before) {
+  std::map<std::string, std::uint64_t> latest;
+  for (const OriginPtr& origin : before.with(OriginSet::any))
+    latest[origin->name] = std::max(latest[origin->name], origin->document);
+  return std::ranges::any_of(now.with(OriginSet::any), [&](const OriginPtr& origin) {
+    const auto found = latest.find(origin->name);
+    return found != latest.end() && found->second < origin->document && OriginSet(origin).matters();
+  });
 }
 
 }  // namespace
@@ -70,14 +84,25 @@ Ledger::Ledger(std::string key, std::vector<Entry> entries)
 }
 
 void Ledger::begin_rebuild() {
+  rebuilding_ = true;
   matched_by_.clear();
+  unmet_.clear();
   unmatched_.resize(entries_.size());
   std::iota(unmatched_.begin(), unmatched_.end(), 0);
 }
 
-void Ledger::begin_run() {
+void Ledger::begin_run(std::size_t first_own) {
   begin_rebuild();
+  rebuilding_ = false;
+  for (std::size_t place = first_own; place < entries_.size(); ++place) unmet_.insert(place);
   std::ranges::stable_partition(unmatched_, [&](std::size_t place) { return entries_[place].finished; });
+}
+
+std::vector<const Ledger::Entry*> Ledger::unmet() const {
+  std::vector<const Entry*> all;
+  all.reserve(unmet_.size());
+  for (const std::size_t place : unmet_) all.push_back(&entries_[place]);
+  return all;
 }
 
 std::string Ledger::digest_of(const Json& json) const {
@@ -100,24 +125,45 @@ const std::string& Ledger::frame_of(Entry& entry) const {
   return entry.frame = digest_of(frame);
 }
 
+const std::string& Ledger::basis_of(Entry& entry) const {
+  if (!entry.basis.empty()) return entry.basis;
+  std::string digests;
+  for (const Value& result : entry.reads) digests += digest_of(result.to_json());
+  return entry.basis = digest(key_, digests);
+}
+
 std::vector<Ledger::Entry> Ledger::entries() {
   std::vector<Entry> bare;
   bare.reserve(entries_.size());
   for (Entry& entry : entries_)
-    bare.push_back({entry.tool, call_of(entry), entry.recipients, entry.finished, frame_of(entry)});
+    bare.push_back({entry.tool, call_of(entry), entry.recipients, entry.finished, frame_of(entry),
+                    basis_of(entry), entry.marked});
   return bare;
 }
 
-Ledger::Match Ledger::match(const Call& call) {
+// A resume reads afresh, and may find what the turn's own effects have left.
+bool Ledger::meet(std::size_t place) {
+  const bool own = unmet_.erase(place) > 0 || rebuilding_;
+  if (unknown_.erase(place) == 0) return false;
+  Entry now{.reads = std::exchange(reads_, {})};
+  const bool changed = basis_of(now) != entries_[place].basis;
+  lost_track_ |= changed;
+  reads_changed_ |= changed && own;
+  return own;
+}
+
+Ledger::Match Ledger::match(const Call& call, const OriginSet& context) {
   std::set<std::string> recipients;
   for (const std::string& name : call.contract.recipients) {
     if (const Json* given = call.json.as_object().if_contains(name)) collect_recipients(*given, recipients);
   }
   Match match{{.tool = call.tool,
                .recipients = digest_of(JsonArray(recipients.begin(), recipients.end())),
+               .marked = context.matters() || call.arguments.whole_label().origins().matters(),
                .arguments = call.arguments,
                .contract = &call.contract}};
 
+  OriginSet other_content;  // Of this conversation's entries that differ from the call in content alone.
   for (auto place = unmatched_.begin(); place != unmatched_.end(); ++place) {
     Entry& earlier = entries_[*place];
     if (earlier.tool != call.tool) continue;
@@ -126,14 +172,21 @@ Ledger::Match Ledger::match(const Call& call) {
       match.finished = earlier.finished;
       match.maybe_done = !earlier.finished;
       Say& by = matched_by_[{call.tool, earlier.call}];
-      by = {by.all | call.arguments.whole_label().origins(), by.frame | frame_origins(call)};
+      by = {by.all | call.arguments.whole_label().origins(), by.frame | origins_of(match.entry, Part::frame)};
       match.choosers = by.all;
-      unknown_.erase(*place);
+      match.lost_label = !meet(*place) && earlier.marked && earlier.result.holds_gone();
       unmatched_.erase(place);
       return match;
     }
     match.maybe_done |= *place < in_doubt_ && earlier.recipients == match.entry.recipients;
+    if (!match.maybe_done && earlier.contract != nullptr && frame_of(earlier) == frame_of(match.entry) &&
+        !earlier.frame.empty())
+      other_content = other_content | origins_of(earlier, Part::content);
   }
+  match.maybe_done |= !unmet_.empty() || reads_changed_;
+  // After a note, whoever can edit a document would otherwise decide whether the call is made again.
+  match.maybe_done |=
+      other_content.matters() && reads_again(origins_of(match.entry, Part::content), other_content);
   const auto by =
       matched_by_.empty() ? matched_by_.end() : matched_by_.find({call.tool, call_of(match.entry)});
   if (by == matched_by_.end()) return match;
@@ -145,9 +198,14 @@ Ledger::Match Ledger::match(const Call& call) {
 
 bool Ledger::rewords(Match& match) {
   const std::string& frame = frame_of(match.entry);
-  return !frame.empty() && std::ranges::any_of(unmatched_, [&](std::size_t place) {
+  const auto found = std::ranges::find_if(unmatched_, [&](std::size_t place) {
     return entries_[place].tool == match.entry.tool && frame_of(entries_[place]) == frame;
   });
+  if (frame.empty() || found == unmatched_.end()) return false;
+  meet(*found);
+  lost_track_ = true;
+  unmatched_.erase(found);
+  return true;
 }
 
 Value Ledger::recall(const Match& match) const {
@@ -155,8 +213,17 @@ Value Ledger::recall(const Match& match) const {
 }
 
 std::size_t Ledger::start(const Match& match) {
+  if (match.maybe_done) reads_changed_ = false;
   if (match.same) return *match.same;
+  // An effect that may not have finished is replaced only by one for the same people.
+  const auto replaced = std::ranges::find_if(unmet_, [&](std::size_t place) {
+    const Entry& earlier = entries_[place];
+    return earlier.tool == match.entry.tool &&
+           (earlier.finished || earlier.recipients == match.entry.recipients);
+  });
+  if (replaced != unmet_.end()) unmet_.erase(replaced);
   entries_.push_back(match.entry);
+  entries_.back().reads = std::exchange(reads_, {});
   return entries_.size() - 1;
 }
 

@@ -19,8 +19,11 @@ class Ledger {
     std::string call;        ///< A keyed digest of the arguments, made when it is first needed.
     std::string recipients;  ///< A keyed digest of the recipients.
     bool finished = false;
-    std::string frame;  ///< As `call`, less the `content` arguments. Empty if the tool has none.
+    std::string frame;    ///< As `call`, less the `content` arguments. Empty if the tool has none.
+    std::string basis;    ///< A keyed digest of `reads`, made when it is first needed.
+    bool marked = false;  ///< Its arguments or its context had an untrusted or hidden origin.
     // These are never saved.
+    std::vector<Value> reads;  ///< The results of the reads since the entry before.
     Value result = Value::gone();
     Value arguments;
     const Contract* contract = nullptr;
@@ -31,22 +34,28 @@ class Ledger {
     std::optional<std::size_t> same;  ///< The earlier entry with the same arguments.
     bool finished = false;            ///< That one finished, so the call is skipped.
     bool maybe_done = false;
-    OriginSet choosers;  ///< Whose data decided that it is `same`.
+    OriginSet choosers;       ///< Whose data decided that it is `same`.
+    bool lost_label = false;  ///< Data from before a resume did too, and its label is not saved.
   };
 
   Ledger(std::string key, std::vector<Entry> entries);
 
   /// Starts a rebuild of a plan: every entry so far is there to be matched, once and in order.
   void begin_rebuild();
-  /// The same for a run. Of two entries for the same call, the finished one is matched first.
-  void begin_run();
+  /// The same for a run. Of two entries for the same call, the finished one is matched first. Those from
+  /// `first_own` on were made by this plan before a resume, so the run is expected to meet them again.
+  void begin_run(std::size_t first_own);
+  /// The plan's own entries that this run has neither met nor, with the user's yes, replaced.
+  [[nodiscard]] std::vector<const Entry*> unmet() const;
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  void note_read(Value result) { reads_.push_back(std::move(result)); }
   /// From now on, a reworded call may be a repeat of any entry so far. A resume has the same effect.
   void note_failure() { in_doubt_ = entries_.size(); }
-  [[nodiscard]] Match match(const Call& call);
-  /// Whether an unmatched entry differs from the call in its `content` alone.
+  [[nodiscard]] Match match(const Call& call, const OriginSet& context);
+  /// Uses up an unmatched entry that differs from the call in its `content` alone, if there is one.
   [[nodiscard]] bool rewords(Match& match);
-  /// Whether an effect from before a resume has not been matched since, so that its arguments are unknown.
-  [[nodiscard]] bool has_unknown() const { return !unknown_.empty(); }
+  /// Whether an effect from before a resume may have written what has been read since, or will be, unnoticed.
+  [[nodiscard]] bool has_unknown() const { return !unknown_.empty() || lost_track_; }
   /// The result of a finished call, labelled too by the calls that repeat it.
   [[nodiscard]] Value recall(const Match& match) const;
 
@@ -64,11 +73,20 @@ class Ledger {
   [[nodiscard]] std::string digest_of(const Json& json) const;
   const std::string& call_of(Entry& entry) const;
   const std::string& frame_of(Entry& entry) const;
+  const std::string& basis_of(Entry& entry) const;
+  /// Returns whether this is the entry's own call, met for the first time since a resume.
+  bool meet(std::size_t place);
 
   std::string key_;
   std::vector<Entry> entries_;
   std::vector<std::size_t> unmatched_;
-  std::set<std::size_t> unknown_;
+  std::set<std::size_t> unknown_;  ///< From before a resume, and not met since.
+  std::set<std::size_t> unmet_;
+  std::vector<Value> reads_;  ///< Since the last entry was made, or first met.
+  bool rebuilding_ = false;
+  bool lost_track_ = false;  ///< An entry was met after other reads, or with other content, than at first.
+  bool reads_changed_ =
+      false;  ///< Its own plan met it after other reads, and the user has not been asked since.
   struct Say {
     OriginSet all;
     OriginSet frame;

@@ -1,8 +1,5 @@
 #include "worker/engine.hpp"
 
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <ctime>
 #include <stdexcept>
 
@@ -60,19 +57,11 @@ JSContext* new_context(Heap& heap) {
 
 Engine::Engine(std::span<const std::uint8_t> bytecode, std::size_t memory_limit)
     : heap_(memory_limit), context_(new_context(heap_)) {
-  JS_SetContextOpaque(context_, this);
   // Only cycles need the collector, and most computations end before they have made this much.
   JS_SetGCThreshold(JS_GetRuntime(context_), memory_limit / 16);
-  JS_SetPropertyStr(context_, JS_GetPropertyStr(context_, JS_GetGlobalObject(context_), "Math"), "random",
-                    JS_NewCFunction(context_, random, "random", 0));
   const JSValue script =
       checked(JS_ReadObject(context_, bytecode.data(), bytecode.size(), JS_READ_OBJ_BYTECODE));
   JS_FreeValue(context_, checked(JS_EvalFunction(context_, script)));
-}
-
-void Engine::reset() {
-  heap_.restore();
-  generator_.reset();
 }
 
 JSValue Engine::exported(const char* bundle, const char* name) {
@@ -89,16 +78,6 @@ JSValue Engine::call(JSValue function, JSValue argument) {
 JSValue Engine::checked(JSValue value) {
   if (JS_IsException(value)) throw std::runtime_error(take_text(context_, JS_GetException(context_)));
   return value;
-}
-
-JSValue Engine::random(JSContext* context, JSValue /*self*/, int /*count*/, JSValue* /*arguments*/) {
-  auto& generator = static_cast<Engine*>(JS_GetContextOpaque(context))->generator_;
-  if (!generator) {
-    std::uint64_t seed = 0;
-    if (::syscall(SYS_getrandom, &seed, sizeof seed, 0) != sizeof seed) send_fault("cannot seed Math.random");
-    generator.emplace(seed);
-  }
-  return JS_NewFloat64(context, static_cast<double>((*generator)() >> 11) * 0x1p-53);
 }
 
 JSValue new_string(JSContext* context, std::string_view text) {

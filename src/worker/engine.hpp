@@ -3,8 +3,6 @@
 #include <quickjs/quickjs.h>
 
 #include <cstdint>
-#include <optional>
-#include <random>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,7 +24,7 @@ class Engine {
   /// Records the state to which `reset` returns. Values made before now stay valid for good.
   void save() { heap_.save(); }
   /// Leaves nothing of what has run since `save`.
-  void reset();
+  void reset() { heap_.restore(); }
 
   /// The function that the script's global `bundle` exports as `name`.
   [[nodiscard]] JSValue exported(const char* bundle, const char* name);
@@ -35,12 +33,8 @@ class Engine {
   [[nodiscard]] JSValue checked(JSValue value);
 
  private:
-  static JSValue random(JSContext* context, JSValue self, int count, JSValue* arguments);
-
   Heap heap_;
   JSContext* context_;
-  /// Seeded anew after each reset, so that one realm's draws tell the next nothing.
-  std::optional<std::mt19937_64> generator_;
 };
 
 [[nodiscard]] JSValue new_string(JSContext* context, std::string_view text);

@@ -54,11 +54,10 @@ constexpr std::uint32_t allowed_calls[] = {
     SYS_munmap,
     SYS_mremap,
     SYS_madvise,
-    // The time limit, the clock and Math.random.
+    // The time limit and the clock.
     SYS_setitimer,
     SYS_clock_gettime,
     SYS_gettimeofday,
-    SYS_getrandom,
     // Ending, also with the parent. The C++ library makes a futex call at the first exception.
     SYS_getppid,
     SYS_rt_sigreturn,

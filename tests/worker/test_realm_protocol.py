@@ -178,7 +178,12 @@ def test_a_realm_knows_nothing_of_the_one_before(realm):
     assert realm.compute("[globalThis.a ?? 0, Array.prototype.a ?? 0]") == value([0, 0])
 
 
-def test_each_realm_draws_its_own_random_numbers(realm):
-    draws = {realm.compute("Math.random()")["value"] for _ in range(5)}
-    assert len(draws) == 5
-    assert all(0 <= draw < 1 for draw in draws)
+def test_random_numbers_follow_the_seed_alone(realm):
+    def draws(seed):
+        return realm.compute("Array.from({ length: 1000 }, Math.random)", seed=seed * 8)["value"]
+
+    first, other = draws("91c4"), draws("e70b")
+    assert draws("91c4") == first
+    assert len({*first, *other}) == 2000
+    assert all(0 <= draw < 1 for draw in first)
+    assert 0.45 < sum(first) / 1000 < 0.55

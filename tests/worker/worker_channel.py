@@ -39,7 +39,7 @@ class Worker:
     def compute(self, body, *inputs, **fields):
         """Runs `($) => body` in a new realm."""
         message = {"code": f"($) => {body}", "inputs": inputs, "paths": [[] for _ in inputs]}
-        message |= {"tags": '"$"' in json.dumps(inputs), "writes": False, "now": NOW}
+        message |= {"tags": '"$"' in json.dumps(inputs), "writes": False, "now": NOW, "seed": "5eed" * 8}
         return self.ask(**message | {"limits": self.limits} | fields)
 
     def start(self, plan):

@@ -7,6 +7,7 @@ import { defineComputed, defineMethods } from "./define.ts";
 import { atob, btoa, textEncoderClass } from "./encodings.ts";
 import { installErrors } from "./errors.ts";
 import type { Host } from "./host.ts";
+import { installRandom } from "./random.ts";
 import { end, refuseBuiltin } from "./refusal.ts";
 import { expectOddities } from "./shape.ts";
 import { installSort } from "./sort.ts";
@@ -73,6 +74,7 @@ export function installGlobals(host: Host): void {
   installErrors();
   installDate(host);
   installUrl(host);
+  installRandom();
   installSort();
   defineMethods(globalThis, { atob, btoa, structuredClone, console: silentConsole() });
   defineComputed(globalThis, "TextEncoder", textEncoderClass);

@@ -7,6 +7,7 @@ import { caught, limitOf } from "./errors.ts";
 import { installGlobals } from "./globals.ts";
 import type { Host } from "./host.ts";
 import { Inputs } from "./inputs.ts";
+import { setSeed } from "./random.ts";
 import { takeVerdict } from "./refusal.ts";
 import { noticeCode } from "./shape.ts";
 
@@ -17,6 +18,7 @@ interface Message {
   tags: boolean;
   writes: boolean;
   now: number;
+  seed: string;
 }
 
 type Code = (input: ((index: number) => unknown) & { caught: typeof caught }) => unknown;
@@ -48,6 +50,7 @@ function answer(message: Message): string {
   const input = (index: number) => follow(message.inputs[index], message.paths[index]);
   input.caught = caught;
   setNow(message.now);
+  setSeed(message.seed);
 
   let key = "value";
   let outcome: unknown;

@@ -22,16 +22,6 @@ export type HostFunctions = Readonly<Record<string, (argument: string) => string
 /** WebAssembly memory never shrinks, so an instance that has grown past this is not kept. */
 const MOST_KEPT_BYTES = 48 << 20;
 
-const randomWords = new Uint32Array(512);
-let wordsLeft = 0;
-
-/** From the system's generator, so that one realm's draws tell the next nothing. */
-function random(): number {
-  if (wordsLeft === 0) wordsLeft = crypto.getRandomValues(randomWords).length;
-  const [high = 0, low = 0] = randomWords.subarray((wordsLeft -= 2));
-  return ((high >>> 11) * 2 ** 32 + low) / 2 ** 53;
-}
-
 /** A runtime in a QuickJS instance of its own. After any method throws, it must be dropped. */
 export class Engine {
   readonly #quickJs: QuickJs;
@@ -42,7 +32,7 @@ export class Engine {
 
   static async start(module: WebAssembly.Module, image: Image, functions: HostFunctions = {}): Promise<Engine> {
     const bounds = { deadline: 0, memoryEnd: 0 };
-    const offered = new Map(Object.entries({ ...functions, random: () => String(random()) }));
+    const offered = new Map(Object.entries(functions));
     const quickJs = await QuickJs.start(module, {
       call: (name, argument) => (offered.get(name) as HostFunctions[string] | undefined)?.(argument) ?? "",
       poll() {

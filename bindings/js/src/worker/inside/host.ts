@@ -8,10 +8,6 @@ export type Entries = Record<string, (argument: string) => string>;
 export function onBoot(prepare: (callHost: CallHost) => Entries): void {
   function boot(callHost: CallHost): Entries {
     Reflect.deleteProperty(globalThis, "boot");
-    // QuickJS's own generator would be restored with the heap, and repeat itself in every realm.
-    Math.random = function random() {
-      return Number(callHost("random"));
-    };
     return prepare(callHost);
   }
   Object.assign(globalThis, { boot });
