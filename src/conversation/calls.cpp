@@ -52,7 +52,7 @@ class ToolCall {
     }
     LabelledResult labelled = label_result(call_, result, readers, run_.user, run_.session.origins);
     if (contract_.kind != Kind::run) run_.links.add({call_.arguments, std::move(labelled.documents)});
-    place_ ? run_.ledger.keep_result(*place_, labelled.value) : run_.ledger.note_read(labelled.value);
+    place_ ? run_.ledger.keep_result(*place_, labelled.value) : run_.ledger.note_read(call_, labelled.value);
     co_return Called{labelled.value};
   }
 

@@ -101,12 +101,15 @@ std::string save_record(const Record& record, std::string_view key) {
   for (const TurnRecord& turn : record.turns) turns.push_back(save_turn(turn));
   JsonArray ledger;
   for (const Ledger::Entry& entry : record.ledger) {
+    JsonArray reads;
+    for (const Ledger::Read& read : entry.reads) reads.emplace_back(read.digests);
     ledger.push_back(JsonObject{{"tool", entry.tool},
                                 {"call", entry.call},
                                 {"recipients", entry.recipients},
                                 {"finished", entry.finished},
-                                {"basis", entry.basis},
-                                {"marked", entry.marked}});
+                                {"marked", entry.marked},
+                                {"replaced", entry.replaced},
+                                {"reads", std::move(reads)}});
     if (!entry.frame.empty()) ledger.back().get_object()["frame"] = entry.frame;
   }
   JsonObject state{{"format", format},          {"version", version},
@@ -127,7 +130,9 @@ Record open_record(std::string_view saved, std::string_view key) {
   for (const Json& entry : state.at("ledger").as_array()) {
     record.ledger.push_back({string_at(entry, "tool"), string_at(entry, "call"),
                              string_at(entry, "recipients"), entry.at("finished").as_bool(), "",
-                             string_at(entry, "basis"), entry.at("marked").as_bool()});
+                             entry.at("marked").as_bool(), entry.at("replaced").as_bool()});
+    for (const Json& read : entry.at("reads").as_array())
+      record.ledger.back().reads.push_back({std::string(read.as_string())});
     if (entry.get_object().contains("frame")) record.ledger.back().frame = string_at(entry, "frame");
   }
   if (const Json* links = state.get_object().if_contains("links")) {

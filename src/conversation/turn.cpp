@@ -32,6 +32,14 @@ std::string describe(const Fault& fault, std::size_t line) {
   return url::safe_text(text, [&](std::string_view /*url*/) { return fault.status == Status::model_failed; });
 }
 
+Advice tell_of(const std::vector<const Ledger::Entry*>& unmet) {
+  std::set<std::string> tools;
+  for (const Ledger::Entry* entry : unmet) tools.insert(entry->tool);
+  Advice text("Before the resume, it had also made or started calls of");
+  for (const std::string& tool : tools) text = text + " " + Advice::vouched(tool);
+  return text + ".";
+}
+
 class Player {
  public:
   explicit Player(Run& run) : run_(run), turn_(run.turn), limits_(run.setup.limits) {}
@@ -46,7 +54,6 @@ class Player {
       }
       PlanRecord& plan = turn_.plans.back();
       Attempt::Outcome outcome;
-      std::optional<Advice> unmet;
       if (plan.ended) {  // `add_plan` refused it.
         outcome.fault = refusal_;
         outcome.view.fail(refusal_, nullptr);
@@ -56,19 +63,14 @@ class Player {
         run_.ledger.begin_run(plan.first_entry);
         Attempt attempt(run_, plan, earlier_);
         outcome = co_await attempt.perform();
-        unmet = unmet_calls();
       }
-      if (outcome.answer && unmet) {
-        fail(Status::result_gone,
-             Advice("After the resume the plan took another course, since what it reads has changed. ") +
-                 *unmet + " Check how far it got.");
+      if (outcome.answer) {
+        check_all_met();
+        co_return *outcome.answer;
       }
-      if (outcome.answer) co_return *outcome.answer;
       plan.ended = outcome.fault ? outcome.fault->status : Status::ok;
+      plan.report = report_of(plan, outcome);
       plan.grown = run_.store.grown();
-      plan.report = outcome.view.report();
-      if (unmet)
-        plan.report = plan.report + "\n" + *unmet + " If you repeat one, it is skipped or the user is asked.";
       if (!outcome.fault) continue;
       run_.ledger.note_failure();
       if (run_.setup.progress) {
@@ -92,16 +94,19 @@ class Player {
         turn_.plans, [](const PlanRecord& plan) { return plan.ended && *plan.ended != Status::ok; });
   }
 
-  /// Tells of the effects from before a resume that the plan did not get to again.
-  std::optional<Advice> unmet_calls() {
-    const std::vector<const Ledger::Entry*> unmet = run_.ledger.unmet();
-    if (unmet.empty()) return std::nullopt;
+  void check_all_met() {
+    const std::vector<const Ledger::Entry*> unmet = run_.ledger.unmet(0);
+    if (unmet.empty()) return;
+    fail(Status::result_gone, Advice("After the resume, the turn took another course. ") + tell_of(unmet) +
+                                  " Check how far it got.");
+  }
+
+  Advice report_of(const PlanRecord& plan, const Attempt::Outcome& outcome) {
+    const std::vector<const Ledger::Entry*> unmet = run_.ledger.unmet(plan.first_entry);
+    if (unmet.empty()) return outcome.view.report();
     if (std::ranges::any_of(unmet, &Ledger::Entry::marked)) assume_the_worst();
-    std::set<std::string> tools;
-    for (const Ledger::Entry* entry : unmet) tools.insert(entry->tool);
-    Advice text("Before the resume, it had also made or started calls of");
-    for (const std::string& tool : tools) text = text + " " + Advice::vouched(tool);
-    return text + ".";
+    return outcome.view.report() + "\n" + tell_of(unmet) +
+           " If you repeat one, it is skipped or the user is asked.";
   }
 
   /// For what the planner knows of data whose labels are not saved.
@@ -119,12 +124,13 @@ class Player {
     for (PlanRecord& plan : turn_.plans) {
       if (!plan.ended) break;
       Attempt::Outcome outcome;
+      const bool reported = !plan.report.text().empty();  // Not if a stop came together with its note.
+      run_.ledger.begin_rebuild(reported ? SIZE_MAX : plan.first_entry);
       if (plan.ran) {
-        run_.ledger.begin_rebuild();
         Attempt attempt(run_, plan, earlier_);
         outcome = co_await attempt.perform();
       }
-      if (plan.report.text().empty()) plan.report = outcome.view.report();
+      if (!reported) plan.report = report_of(plan, outcome);
       plan.strayed = outcome.strayed;
       if (plan.grown) assume_the_worst();
       plan.grown = run_.store.grown();  // The planner is told how this run of it went.
@@ -167,7 +173,9 @@ class Player {
                             Advice("The planner's reply must have exactly one ```js code block.")};
     // A small model copies what it is shown as its last plan, so that must not be a plan that does nothing.
     const bool shown = !text && !reply.empty() && reply.size() <= limits_.plan_bytes / 16;
-    turn_.plans.push_back({.text = std::string(shown ? reply : "(not shown)"), .ended = refusal_.status});
+    turn_.plans.push_back({.text = std::string(shown ? reply : "(not shown)"),
+                           .ended = refusal_.status,
+                           .first_entry = run_.ledger.size()});
   }
 
   void announce(const PlanRecord& plan) {

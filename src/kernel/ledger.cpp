@@ -13,6 +13,8 @@
 namespace coatcheck {
 namespace {
 
+constexpr std::size_t read_digest_length = 16;
+
 /// Spells `json` so that only equal values, whatever the order of their members, come out the same.
 void spell(const Json& json, std::string& out) {
   const auto add_string = [&](std::string_view text) {
@@ -72,7 +74,8 @@ bool reads_again(const OriginSet& now, const OriginSet& before) {
     latest[origin->name] = std::max(latest[origin->name], origin->document);
   return std::ranges::any_of(now.with(OriginSet::any), [&](const OriginPtr& origin) {
     const auto found = latest.find(origin->name);
-    return found != latest.end() && found->second < origin->document && OriginSet(origin).matters();
+    return found != latest.end() && found->second < origin->document && !origin->is_reader &&
+           OriginSet(origin).matters();
   });
 }
 
@@ -80,29 +83,54 @@ bool reads_again(const OriginSet& now, const OriginSet& before) {
 
 Ledger::Ledger(std::string key, std::vector<Entry> entries)
     : key_(std::move(key)), entries_(std::move(entries)), in_doubt_(entries_.size()) {
-  for (std::size_t place = 0; place < entries_.size(); ++place) unknown_.insert(place);
+  for (std::size_t place = 0; place < entries_.size(); ++place) {
+    unknown_.insert(place);
+    for (const Read& read : entries_[place].reads)
+      earlier_reads_.emplace(read.digests.substr(0, read_digest_length), EarlierRead{read.digests, place});
+  }
 }
 
-void Ledger::begin_rebuild() {
+void Ledger::begin_rebuild(std::size_t first_own) {
   rebuilding_ = true;
   matched_by_.clear();
-  unmet_.clear();
   unmatched_.resize(entries_.size());
   std::iota(unmatched_.begin(), unmatched_.end(), 0);
+  first_own_ = first_own;
+  std::erase_if(unmet_, [&](std::size_t place) { return entries_[place].finished; });
+  for (std::size_t place = first_own; place < entries_.size(); ++place) {
+    if (!entries_[place].replaced) unmet_.insert(place);
+  }
 }
 
 void Ledger::begin_run(std::size_t first_own) {
-  begin_rebuild();
+  begin_rebuild(first_own);
   rebuilding_ = false;
-  for (std::size_t place = first_own; place < entries_.size(); ++place) unmet_.insert(place);
   std::ranges::stable_partition(unmatched_, [&](std::size_t place) { return entries_[place].finished; });
 }
 
-std::vector<const Ledger::Entry*> Ledger::unmet() const {
+std::vector<const Ledger::Entry*> Ledger::unmet(std::size_t first) const {
   std::vector<const Entry*> all;
-  all.reserve(unmet_.size());
-  for (const std::size_t place : unmet_) all.push_back(&entries_[place]);
+  for (auto place = unmet_.lower_bound(first); place != unmet_.end(); ++place)
+    all.push_back(&entries_[*place]);
   return all;
+}
+
+void Ledger::note_read(const Call& call, Value result) {
+  Read read{.tool = call.tool, .arguments = call.arguments, .result = std::move(result)};
+  auto earlier = earlier_reads_.end();
+  if (!earlier_reads_.empty()) {
+    const auto [first, end] = earlier_reads_.equal_range(digests_of(read).substr(0, read_digest_length));
+    if (first != end) earlier = first;
+  }
+  if (earlier == earlier_reads_.end()) {
+    lost_track_ |= !unknown_.empty();
+    reads_.push_back(std::move(read));
+    return;
+  }
+  const bool changed = earlier->second.digests != read.digests;
+  reads_changed_ |= changed;
+  lost_track_ |= !unknown_.empty() && (changed || *unknown_.begin() < earlier->second.place);
+  earlier_reads_.erase(earlier);
 }
 
 std::string Ledger::digest_of(const Json& json) const {
@@ -125,31 +153,34 @@ const std::string& Ledger::frame_of(Entry& entry) const {
   return entry.frame = digest_of(frame);
 }
 
-const std::string& Ledger::basis_of(Entry& entry) const {
-  if (!entry.basis.empty()) return entry.basis;
-  std::string digests;
-  for (const Value& result : entry.reads) digests += digest_of(result.to_json());
-  return entry.basis = digest(key_, digests);
+const std::string& Ledger::digests_of(Read& read) const {
+  if (!read.digests.empty()) return read.digests;
+  const Json call = JsonArray{read.tool, read.arguments.nullish() ? JsonObject() : read.arguments.to_json()};
+  return read.digests = digest_of(call).substr(0, read_digest_length) +
+                        digest_of(read.result.to_json()).substr(0, read_digest_length);
 }
 
 std::vector<Ledger::Entry> Ledger::entries() {
   std::vector<Entry> bare;
   bare.reserve(entries_.size());
-  for (Entry& entry : entries_)
+  for (Entry& entry : entries_) {
     bare.push_back({entry.tool, call_of(entry), entry.recipients, entry.finished, frame_of(entry),
-                    basis_of(entry), entry.marked});
+                    entry.marked, entry.replaced});
+    for (Read& read : entry.reads) bare.back().reads.push_back({digests_of(read)});
+  }
   return bare;
 }
 
-// A resume reads afresh, and may find what the turn's own effects have left.
 bool Ledger::meet(std::size_t place) {
-  const bool own = unmet_.erase(place) > 0 || rebuilding_;
-  if (unknown_.erase(place) == 0) return false;
-  Entry now{.reads = std::exchange(reads_, {})};
-  const bool changed = basis_of(now) != entries_[place].basis;
-  lost_track_ |= changed;
-  reads_changed_ |= changed && own;
-  return own;
+  const bool own = (unmet_.erase(place) > 0 && place >= first_own_) || rebuilding_;
+  // The plan had made the call again after a failure, and now needs it once.
+  const Entry& met = entries_[place];
+  std::erase_if(unmet_, [&](std::size_t other) {
+    const Entry& failed = entries_[other];
+    return other < place && met.finished && !failed.finished && failed.tool == met.tool &&
+           failed.call == met.call;
+  });
+  return unknown_.erase(place) > 0 && own;
 }
 
 Ledger::Match Ledger::match(const Call& call, const OriginSet& context) {
@@ -178,12 +209,13 @@ Ledger::Match Ledger::match(const Call& call, const OriginSet& context) {
       unmatched_.erase(place);
       return match;
     }
+    match.entry.marked |= earlier.marked;  // With other data, that one would have matched.
     match.maybe_done |= *place < in_doubt_ && earlier.recipients == match.entry.recipients;
     if (!match.maybe_done && earlier.contract != nullptr && frame_of(earlier) == frame_of(match.entry) &&
         !earlier.frame.empty())
       other_content = other_content | origins_of(earlier, Part::content);
   }
-  match.maybe_done |= !unmet_.empty() || reads_changed_;
+  match.maybe_done |= unmet_.lower_bound(first_own_) != unmet_.end() || reads_changed_;
   // After a note, whoever can edit a document would otherwise decide whether the call is made again.
   match.maybe_done |=
       other_content.matters() && reads_again(origins_of(match.entry, Part::content), other_content);
@@ -202,8 +234,7 @@ bool Ledger::rewords(Match& match) {
     return entries_[place].tool == match.entry.tool && frame_of(entries_[place]) == frame;
   });
   if (frame.empty() || found == unmatched_.end()) return false;
-  meet(*found);
-  lost_track_ = true;
+  unmet_.erase(*found);
   unmatched_.erase(found);
   return true;
 }
@@ -213,22 +244,29 @@ Value Ledger::recall(const Match& match) const {
 }
 
 std::size_t Ledger::start(const Match& match) {
-  if (match.maybe_done) reads_changed_ = false;
   if (match.same) return *match.same;
+  reads_changed_ = false;
   // An effect that may not have finished is replaced only by one for the same people.
   const auto replaced = std::ranges::find_if(unmet_, [&](std::size_t place) {
     const Entry& earlier = entries_[place];
     return earlier.tool == match.entry.tool &&
            (earlier.finished || earlier.recipients == match.entry.recipients);
   });
-  if (replaced != unmet_.end()) unmet_.erase(replaced);
+  last_replaced_.reset();
+  if (replaced != unmet_.end() && match.maybe_done) {
+    last_replaced_ = *replaced;
+    entries_[*replaced].replaced = true;
+    unmet_.erase(replaced);
+  }
   entries_.push_back(match.entry);
   entries_.back().reads = std::exchange(reads_, {});
   return entries_.size() - 1;
 }
 
 void Ledger::retract(const Match& match) {
-  if (!match.same) entries_.pop_back();
+  if (match.same) return;
+  entries_.pop_back();
+  if (last_replaced_) entries_[*last_replaced_].replaced = false;
 }
 
 }  // namespace coatcheck

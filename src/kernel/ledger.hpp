@@ -13,17 +13,26 @@ namespace coatcheck {
 /// The effects of one turn, so that a retry, a note or a resume repeats none.
 class Ledger {
  public:
+  /// A call that is no effect. A resume repeats it, and may find what the turn's own effects have left.
+  struct Read {
+    std::string digests;  ///< Keyed, of the call and of its result, made when they are first needed.
+    // These are never saved.
+    std::string tool;
+    Value arguments;
+    Value result;
+  };
+
   /// An effect that was allowed or approved, and so may have started.
   struct Entry {
     std::string tool;
     std::string call;        ///< A keyed digest of the arguments, made when it is first needed.
     std::string recipients;  ///< A keyed digest of the recipients.
     bool finished = false;
-    std::string frame;    ///< As `call`, less the `content` arguments. Empty if the tool has none.
-    std::string basis;    ///< A keyed digest of `reads`, made when it is first needed.
-    bool marked = false;  ///< Its arguments or its context had an untrusted or hidden origin.
+    std::string frame;        ///< As `call`, less the `content` arguments. Empty if the tool has none.
+    bool marked = false;      ///< Untrusted or hidden data had a say in its arguments, or in that it exists.
+    bool replaced = false;    ///< After a resume, the user allowed another call in its place.
+    std::vector<Read> reads;  ///< Those since the entry before.
     // These are never saved.
-    std::vector<Value> reads;  ///< The results of the reads since the entry before.
     Value result = Value::gone();
     Value arguments;
     const Contract* contract = nullptr;
@@ -40,15 +49,16 @@ class Ledger {
 
   Ledger(std::string key, std::vector<Entry> entries);
 
-  /// Starts a rebuild of a plan: every entry so far is there to be matched, once and in order.
-  void begin_rebuild();
-  /// The same for a run. Of two entries for the same call, the finished one is matched first. Those from
-  /// `first_own` on were made by this plan before a resume, so the run is expected to meet them again.
+  /// Starts a rebuild of a plan: every entry so far is there to be matched, once and in order. Those from
+  /// `first_own` on were made by this plan before a resume, so it is expected to meet them again.
+  void begin_rebuild(std::size_t first_own);
+  /// The same for a run. Of two entries for the same call, the finished one is matched first.
   void begin_run(std::size_t first_own);
-  /// The plan's own entries that this run has neither met nor, with the user's yes, replaced.
-  [[nodiscard]] std::vector<const Entry*> unmet() const;
+  /// The expected entries from `first` on that were neither met nor replaced. One that did not finish stays
+  /// expected of later plans.
+  [[nodiscard]] std::vector<const Entry*> unmet(std::size_t first) const;
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
-  void note_read(Value result) { reads_.push_back(std::move(result)); }
+  void note_read(const Call& call, Value result);
   /// From now on, a reworded call may be a repeat of any entry so far. A resume has the same effect.
   void note_failure() { in_doubt_ = entries_.size(); }
   [[nodiscard]] Match match(const Call& call, const OriginSet& context);
@@ -73,8 +83,8 @@ class Ledger {
   [[nodiscard]] std::string digest_of(const Json& json) const;
   const std::string& call_of(Entry& entry) const;
   const std::string& frame_of(Entry& entry) const;
-  const std::string& basis_of(Entry& entry) const;
-  /// Returns whether this is the entry's own call, met for the first time since a resume.
+  const std::string& digests_of(Read& read) const;
+  /// Returns whether this is the plan's own call, or a rebuilt one, met for the first time since a resume.
   bool meet(std::size_t place);
 
   std::string key_;
@@ -82,11 +92,18 @@ class Ledger {
   std::vector<std::size_t> unmatched_;
   std::set<std::size_t> unknown_;  ///< From before a resume, and not met since.
   std::set<std::size_t> unmet_;
-  std::vector<Value> reads_;  ///< Since the last entry was made, or first met.
+  std::size_t first_own_ = 0;
+  std::optional<std::size_t> last_replaced_;
   bool rebuilding_ = false;
-  bool lost_track_ = false;  ///< An entry was met after other reads, or with other content, than at first.
-  bool reads_changed_ =
-      false;  ///< Its own plan met it after other reads, and the user has not been asked since.
+  std::vector<Read> reads_;  ///< Since the last entry.
+  struct EarlierRead {
+    std::string digests;
+    std::size_t place;  ///< Of the entry that it came before.
+  };
+  /// Those from before a resume that have not been repeated, by the call's digest and in order.
+  std::multimap<std::string, EarlierRead> earlier_reads_;
+  bool reads_changed_ = false;  ///< One gave another result, and the user has not been asked since.
+  bool lost_track_ = false;     ///< A read may have returned what an unknown entry wrote.
   struct Say {
     OriginSet all;
     OriginSet frame;
