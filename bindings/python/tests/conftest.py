@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -19,6 +20,9 @@ os.environ.update(
     PYDANTIC_AI_NO_VERSION_CHECK="1",
     no_proxy="127.0.0.1",
 )
+
+# A shell starts a background job with Ctrl-C ignored, and Python then leaves it so.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
