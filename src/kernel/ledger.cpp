@@ -41,6 +41,8 @@ void spell(const Json& json, std::string& out) {
   }
 }
 
+Json as_sent(const Value& arguments) { return arguments.nullish() ? JsonObject() : arguments.to_json(); }
+
 void collect_recipients(const Json& json, std::set<std::string>& all) {
   if (json.is_array()) {
     for (const Json& item : json.get_array()) collect_recipients(item, all);
@@ -140,22 +142,21 @@ std::string Ledger::digest_of(const Json& json) const {
 }
 
 const std::string& Ledger::call_of(Entry& entry) const {
-  if (entry.call.empty())
-    entry.call = digest_of(entry.arguments.nullish() ? JsonObject() : entry.arguments.to_json());
+  if (entry.call.empty()) entry.call = digest_of(as_sent(entry.arguments));
   return entry.call;
 }
 
 const std::string& Ledger::frame_of(Entry& entry) const {
   if (!entry.frame.empty() || entry.contract == nullptr || entry.contract->content.empty())
     return entry.frame;
-  Json frame = entry.arguments.nullish() ? JsonObject() : entry.arguments.to_json();
+  Json frame = as_sent(entry.arguments);
   for (const std::string& name : entry.contract->content) frame.as_object().erase(name);
   return entry.frame = digest_of(frame);
 }
 
 const std::string& Ledger::digests_of(Read& read) const {
   if (!read.digests.empty()) return read.digests;
-  const Json call = JsonArray{read.tool, read.arguments.nullish() ? JsonObject() : read.arguments.to_json()};
+  const Json call = JsonArray{read.tool, as_sent(read.arguments)};
   return read.digests = digest_of(call).substr(0, read_digest_length) +
                         digest_of(read.result.to_json()).substr(0, read_digest_length);
 }
