@@ -22,3 +22,19 @@ target_include_directories(native_headers SYSTEM INTERFACE ${NATIVE}/include)
 add_library(ada STATIC ${SOURCES}/ada_url/ada_url/ada.cpp)
 target_include_directories(ada SYSTEM PUBLIC ${SOURCES}/ada_url/ada_url)
 target_compile_definitions(ada PUBLIC ADA_INCLUDE_URL_PATTERN=0)
+
+set(parser ${SOURCES}/tree_sitter/tree_sitter/core/lib)
+add_library(tree_sitter STATIC ${parser}/src/lib.c)
+target_include_directories(tree_sitter SYSTEM PUBLIC ${parser}/include PRIVATE ${parser}/src)
+target_compile_definitions(tree_sitter PRIVATE _POSIX_C_SOURCE=200112L _DEFAULT_SOURCE TREE_SITTER_HIDE_SYMBOLS)
+# A grammar defines one function with `()`, and the parser calls it as `(void)`.
+target_compile_options(tree_sitter PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
+
+# tree_sitter_grammar(LANGUAGE) makes the library tree_sitter_LANGUAGE, which brings the parser with it.
+function(tree_sitter_grammar language)
+  set(grammar ${SOURCES}/tree_sitter_${language}/src)
+  add_library(tree_sitter_${language} STATIC ${grammar}/parser.c ${grammar}/scanner.c)
+  target_include_directories(tree_sitter_${language} PRIVATE ${grammar})
+  target_compile_definitions(tree_sitter_${language} PRIVATE TREE_SITTER_HIDE_SYMBOLS)
+  target_link_libraries(tree_sitter_${language} PUBLIC tree_sitter)
+endfunction()
