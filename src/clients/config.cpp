@@ -4,7 +4,7 @@
 #include "clients/http.hpp"
 #include "clients/toml_section.hpp"
 #include "host/files.hpp"
-#include "host/worker_process.hpp"
+#include "host/machine.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck {

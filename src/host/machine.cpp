@@ -6,26 +6,58 @@
 #include <array>
 #include <boost/algorithm/hex.hpp>
 #include <cstdlib>
+#include <fstream>
 #include <iterator>
+#include <regex>
 #include <string_view>
 #include <system_error>
 
 #include "coatcheck/json.hpp"
-#include "host/files.hpp"
 
 namespace coatcheck {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// "Europe/Oslo" for "/usr/share/zoneinfo/Europe/Oslo" or a link to it; empty for any other file.
+constexpr std::string_view zone_folder = "/usr/share/zoneinfo/";
+
+/// Empty unless `file` is a compiled time zone.
+std::string zone_data(const fs::path& file) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(file, ignored)) return "";
+  std::string data(std::size_t{1} << 16, '\0');
+  data.resize(std::ifstream(file).read(data.data(), std::ssize(data)).gcount());
+  return data.starts_with("TZif") ? data : "";
+}
+
+/// Whether `text` is TZ in the form that POSIX defines. A zone with summer time must say when that is.
+bool is_zone_rule(const std::string& text) {
+  const std::string name = "([A-Za-z]{3,}|<[-+A-Za-z0-9]{3,}>)";
+  const std::string offset = "[-+]?([01]?[0-9]|2[0-4])(:[0-5]?[0-9]){0,2}";
+  const std::string change =
+      R"(,(J?[0-9]{1,3}|M([1-9]|1[0-2])\.[1-5]\.[0-6])(/[-+]?[0-9]{1,3}(:[0-5]?[0-9]){0,2})?)";
+  const std::string rule = name + offset + "(" + name + "(" + offset + ")?(" + change + "){2})?";
+  return text.size() < 200 && std::regex_match(text, std::regex(rule));
+}
+
+/// "Europe/Oslo" for that zone's file or a link to it. A copy of it goes by the name in /etc/timezone
+/// if that fits, else by the rule with which it ends. Empty for any other file.
 std::string zone_of_file(const fs::path& file) {
   constexpr std::string_view marker = "/zoneinfo/";
   std::error_code ignored;
-  for (const std::string& path : {file.string(), fs::read_symlink(file, ignored).string()}) {
-    if (const auto at = path.rfind(marker); at != std::string::npos) return path.substr(at + marker.size());
+  for (const fs::path& spelling : {file, fs::read_symlink(file, ignored), fs::canonical(file, ignored)}) {
+    const std::string path = spelling.string();
+    const auto at = path.rfind(marker);
+    std::string name = at == std::string::npos ? "" : path.substr(at + marker.size());
+    if (is_time_zone(name)) return name;
   }
-  return "";
+  std::string data = zone_data(file);
+  if (!data.ends_with('\n')) return "";
+  std::string name;
+  std::ifstream("/etc/timezone") >> name;
+  if (zone_data(fs::path(zone_folder) / name) == data) return name;
+  data.pop_back();
+  return data.substr(data.rfind('\n') + 1);
 }
 
 /// The file that this code was loaded from. It is looked up on loading, because its name may be
@@ -50,15 +82,20 @@ std::string new_secret() {
   return digits;
 }
 
+// The C library takes an unknown name for UTC without a word, so this looks where it would.
+bool is_time_zone(const std::string& name) {
+  if (name == "UTC") return true;
+  const bool is_name =
+      !name.starts_with('/') && name.find_first_of(std::string_view(".\0", 2)) == std::string::npos;
+  return (is_name && !zone_data(fs::path(zone_folder) / name).empty()) || is_zone_rule(name);
+}
+
 std::string machine_time_zone() {
   const char* variable = std::getenv("TZ");
   std::string name = variable != nullptr ? variable : "/etc/localtime";
   if (name.starts_with(':')) name.erase(0, 1);
-  if (name.starts_with('/')) {
-    name = zone_of_file(name);
-    if (name.empty()) name = read_if_present("/etc/timezone").value_or("");
-    name = name.substr(0, name.find('\n'));
-  }
+  if (name.starts_with('/')) name = zone_of_file(name);
+  if (name.starts_with("posix/")) name.erase(0, name.find('/') + 1);
   // "UTC" is the one name that needs no time zone database.
   return name.empty() || name == "Etc/UTC" || name == "UTC0" ? "UTC" : name;
 }

@@ -10,7 +10,10 @@ namespace coatcheck {
 /// 256 random bits, as hexadecimal digits.
 [[nodiscard]] std::string new_secret();
 
-/// From TZ, else from /etc/localtime or /etc/timezone, else "UTC".
+/// Whether `name` is an IANA name that the machine knows, or a POSIX rule such as "JST-9".
+[[nodiscard]] bool is_time_zone(const std::string& name);
+
+/// The zone that TZ gives, else that of /etc/localtime, else "UTC".
 [[nodiscard]] std::string machine_time_zone();
 
 /// The program `coatcheck-worker` that belongs to this library or program. Throws `Error` if there is none.

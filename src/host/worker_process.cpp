@@ -11,11 +11,11 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
-#include <fstream>
 #include <system_error>
 #include <utility>
 
 #include "base/worker_frame.hpp"
+#include "host/machine.hpp"
 
 namespace coatcheck {
 namespace {
@@ -89,17 +89,6 @@ class Exchange {
 };
 
 }  // namespace
-
-// The C library takes an unknown name for UTC without a word, so this looks where it would.
-bool is_time_zone(const std::string& name) {
-  if (name == "UTC") return true;
-  if (name.starts_with('/') || name.find_first_of(std::string_view(".\0", 2)) != std::string::npos) {
-    return false;
-  }
-  std::string magic(4, '\0');
-  std::ifstream("/usr/share/zoneinfo/" + name).read(magic.data(), 4);
-  return magic == "TZif";
-}
 
 WorkerProcess::WorkerProcess(std::filesystem::path program, AskWorker::Role role, std::string time_zone,
                              const Limits& limits)

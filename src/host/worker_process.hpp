@@ -14,15 +14,12 @@
 
 namespace coatcheck {
 
-/// Whether the machine knows that IANA name.
-[[nodiscard]] bool is_time_zone(const std::string& name);
-
 /// One sandboxed `coatcheck-worker` at a time (docs/sandbox.md). It dies with this object or this
 /// process, and outlives the thread that started it. One thread at a time may use an object.
 class WorkerProcess {
  public:
   /// Starts the process without waiting for it; if that fails, `ask` tries again and says why.
-  /// Throws `Error` if the machine does not know `time_zone`, an IANA name.
+  /// Throws `Error` if the machine does not know `time_zone`.
   WorkerProcess(std::filesystem::path program, AskWorker::Role role, std::string time_zone,
                 const Limits& limits);
   ~WorkerProcess();
