@@ -3,6 +3,7 @@
 // Tools from Model Context Protocol servers, over stdio or Streamable HTTP.
 
 #include <chrono>
+#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -33,6 +34,7 @@ struct McpServer {
   JsonObject contracts;  ///< By the tool's name, prefix included.
   std::chrono::milliseconds start_timeout = std::chrono::minutes(1);  ///< To start and list the tools.
   std::chrono::milliseconds call_timeout = std::chrono::minutes(5);
+  std::size_t concurrency = 8;  ///< How many calls may be open at once, of all its tools together.
 };
 
 struct McpOptions {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <map>
 #include <string>
 
 #include "coatcheck/model.hpp"
@@ -19,6 +20,9 @@ struct ModelServer {
   /// The longest wait before a retry. A server that asks for more fails the call at once.
   std::chrono::milliseconds max_wait = std::chrono::minutes(1);
   JsonObject parameters;  ///< More members of each request, such as "temperature".
+  /// More headers of each request. Their values go into no error text.
+  std::map<std::string, std::string> headers;
+  std::size_t concurrency = 8;  ///< How many requests may be open at once.
 };
 
 // Both throw `Error` for a bad setting, and connect only when the model is asked. The model may be

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <stop_token>
 #include <string>
@@ -24,6 +25,9 @@ struct Tool {
   std::function<Json(const Json& arguments)> audience;
   /// The documents that the call discloses by id: a list of `{"name", "readers"}`.
   std::function<Json(const Json& arguments)> carries;
+
+  /// How many calls may be open at once, each on a thread of its own.
+  std::size_t concurrency = 1;
 };
 
 }  // namespace coatcheck

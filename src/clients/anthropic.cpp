@@ -32,9 +32,11 @@ Model anthropic_model(ModelServer server) {
   if (!server.key.empty()) headers["x-api-key"] = server.key;
   // Anthropic's own libraries take a base without the version, and OpenAI's take one with it.
   const bool has_version = clients::below(server.base_url, "?").find("/v1?") != std::string::npos;
-  return [endpoint = clients::ModelEndpoint(std::move(server), has_version ? "/messages" : "/v1/messages",
-                                            std::move(headers))](
-             const Prompt& prompt, const std::stop_token& stop) { return ask(endpoint, prompt, stop); };
+  const std::size_t concurrency = server.concurrency;
+  return {[endpoint = clients::ModelEndpoint(std::move(server), has_version ? "/messages" : "/v1/messages",
+                                             std::move(headers))](
+              const Prompt& prompt, const std::stop_token& stop) { return ask(endpoint, prompt, stop); },
+          concurrency};
 }
 
 }  // namespace coatcheck

@@ -63,6 +63,7 @@ Offer offer_of(const std::shared_ptr<McpClient>& client, const Json& described) 
   Offer offer{.server = server.name, .hints = member(described, "annotations")};
   Tool& tool = offer.tool;
   tool.name = server.prefix + own_name;
+  tool.concurrency = server.concurrency;
   tool.description = string_in(member(described, "description"));
   if (const Json* contract = server.contracts.if_contains(tool.name)) tool.contract = *contract;
   const auto on_break = parse_contract(tool.name, tool.contract).is_effect() ? McpClient::OnBreak::fail

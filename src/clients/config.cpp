@@ -29,6 +29,12 @@ std::optional<std::string> key_variable(const Section& section) {
   return name;
 }
 
+std::map<std::string, std::string> header_variables(const Section& section) {
+  std::map<std::string, std::string> variables = section.string_table("headers_from");
+  for (const auto& [header, name] : variables) check_variable(section.section("headers_from"), header, name);
+  return variables;
+}
+
 JsonObject read_parameters(const Section& parameters) {
   for (const char* key : {"model", "messages", "system", "stream", "tools", "functions", "mcp_servers",
                           "web_search_options", "max_tokens", "max_completion_tokens", "response_format"}) {
@@ -40,36 +46,38 @@ JsonObject read_parameters(const Section& parameters) {
 /// `model` holds the defaults.
 ModelConfig read_model(const Section& section, ModelConfig model) {
   section.allow({"api", "base_url", "model", "key_env", "instructions", "max_tokens", "timeout", "max_wait",
-                 "parameters"});
+                 "parameters", "headers", "headers_from", "concurrency"});
   ModelServer& server = model.server;
   if (const auto api = section.string("api")) {
     if (api != "openai" && api != "anthropic") section.demand("api", R"("openai" or "anthropic")");
     model.api = api == "openai" ? ModelConfig::Api::openai : ModelConfig::Api::anthropic;
   }
   if (const auto url = section.string("base_url"); url && url != server.base_url) {
-    // The planner's key is for the planner's server alone.
+    // A key is for the server that it was given for alone.
     model.key_env.clear();
+    model.headers_from.clear();
+    server.headers.clear();
     server.parameters.clear();
     server.base_url = *url;
   }
   if (!clients::is_http_url(server.base_url)) section.demand("base_url", a_url);
   server.model = section.string("model").value_or(server.model);
   if (server.model.empty()) section.demand("model", "the name of a model");
-  if (const auto tokens = section.integer("max_tokens")) {
-    if (*tokens <= 0) section.demand("max_tokens", "above 0");
-    server.max_tokens = static_cast<std::size_t>(*tokens);
-  }
+  server.max_tokens = section.count("max_tokens").value_or(server.max_tokens);
+  server.concurrency = section.count("concurrency").value_or(server.concurrency);
   server.timeout = section.seconds("timeout").value_or(server.timeout);
   server.max_wait = section.seconds("max_wait").value_or(server.max_wait);
   if (section.has("parameters")) server.parameters = read_parameters(section.section("parameters"));
+  if (section.has("headers")) server.headers = section.string_table("headers");
+  if (section.has("headers_from")) model.headers_from = header_variables(section);
   model.key_env = key_variable(section).value_or(model.key_env);
   model.instructions = section.string("instructions").value_or("");
   return model;
 }
 
 void read_program(const Section& section, const fs::path& folder, ServerConfig& config) {
-  section.allow(
-      {"command", "args", "cwd", "env", "env_from", "prefix", "include", "start_timeout", "call_timeout"});
+  section.allow({"command", "args", "cwd", "env", "env_from", "prefix", "include", "start_timeout",
+                 "call_timeout", "concurrency"});
   McpServer& server = config.server;
   server.command = section.string("command").value_or("");
   if (server.command.empty()) section.demand("command", "a program to start, unless there is a `url`");
@@ -82,15 +90,12 @@ void read_program(const Section& section, const fs::path& folder, ServerConfig& 
 
 void read_endpoint(const Section& section, ServerConfig& config) {
   if (section.has("command")) section.fail("url", "a server has a `command` or a `url`, not both");
-  section.allow(
-      {"url", "headers", "headers_from", "key_env", "prefix", "include", "start_timeout", "call_timeout"});
+  section.allow({"url", "headers", "headers_from", "key_env", "prefix", "include", "start_timeout",
+                 "call_timeout", "concurrency"});
   config.server.url = *section.string("url");
   if (!clients::is_http_url(config.server.url)) section.demand("url", a_url);
   config.server.headers = section.string_table("headers");
-  config.headers_from = section.string_table("headers_from");
-  for (const auto& [header, name] : config.headers_from) {
-    check_variable(section.section("headers_from"), header, name);
-  }
+  config.headers_from = header_variables(section);
   config.key_env = key_variable(section).value_or("");
 }
 
@@ -108,6 +113,7 @@ ServerConfig read_server(const std::string& name, const Section& section, const 
   server.contracts = clients::included_contracts(section, folder, server.prefix);
   server.start_timeout = section.seconds("start_timeout").value_or(server.start_timeout);
   server.call_timeout = section.seconds("call_timeout").value_or(server.call_timeout);
+  server.concurrency = section.count("concurrency").value_or(server.concurrency);
   return config;
 }
 
@@ -135,6 +141,7 @@ void read_servers_and_contracts(const Section& file, Config& config) {
   const fs::path folder = config.path.parent_path();
   const JsonObject own = clients::contracts_in(file);
   const JsonObject shared = clients::included_contracts(file, folder, "");
+  config.includes = file.strings("include");
   config.contracts = shared;
   const Section servers = file.section("servers");
   for (const std::string& name : servers.keys()) {
@@ -159,7 +166,8 @@ Section open_file(const fs::path& path) {
 
 Config load_config(const fs::path& path) {
   const Section file = open_file(path);
-  file.allow({"include", "user", "planner", "reader", "servers", "tools", "limits", "guard"});
+  file.allow({"include", "journal", "user", "planner", "reader", "delegate", "servers", "tools", "permits",
+              "limits", "guard"});
   Config config{.path = path};
 
   const Section user = file.section("user");
@@ -174,11 +182,21 @@ Config load_config(const fs::path& path) {
   if (file.has("reader")) {
     config.reader = read_model(file.section("reader"), config.planner.value_or(ModelConfig()));
   }
+  if (file.has("delegate")) {
+    const std::optional<ModelConfig>& defaults = config.reader ? config.reader : config.planner;
+    config.delegate = read_model(file.section("delegate"), defaults.value_or(ModelConfig()));
+  }
   read_servers_and_contracts(file, config);
+  for (const Section& permit : file.sections("permits")) {
+    config.permits.push_back(permit.to_json());
+    config.permit_places.push_back(permit.place());
+  }
+  config.journal = file.boolean("journal").value_or(config.journal);
   config.limits = read_limits(file.section("limits"));
 
   const Section guard = file.section("guard");
-  guard.allow({"mode"});
+  guard.allow({"mode", "own_hosts"});
+  config.own_hosts = guard.strings("own_hosts");
   config.guard_mode = guard.string("mode").value_or(config.guard_mode);
   if (config.guard_mode != "enforce" && config.guard_mode != "audit" && config.guard_mode != "off") {
     guard.demand("mode", R"("enforce", "audit" or "off")");

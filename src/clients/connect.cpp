@@ -22,13 +22,16 @@ std::string key_in(const std::string& name, const Config& config, const std::str
   return key.erase(key.find_last_not_of(" \r\n") + 1);
 }
 
+}  // namespace
+
 Model model_of(const ModelConfig& model, const Config& config, const std::string& role) {
   ModelServer server = model.server;
+  for (const auto& [header, name] : model.headers_from) {
+    server.headers[header] = key_in(name, config, role + ".headers_from");
+  }
   if (!model.key_env.empty()) server.key = key_in(model.key_env, config, role + ".key_env");
   return (model.api == ModelConfig::Api::openai ? openai_model : anthropic_model)(std::move(server));
 }
-
-}  // namespace
 
 Options options_without_tools(const Config& config) {
   Options options;

@@ -13,6 +13,9 @@
 
 namespace coatcheck {
 
+/// The model of the section named `role`, with what it takes from variables filled in.
+[[nodiscard]] Model model_of(const ModelConfig& model, const Config& config, const std::string& role);
+
 /// The models, their instructions, the user and the limits. Starts no server and makes no request.
 /// `planner` is empty if the configuration has none.
 [[nodiscard]] Options options_without_tools(const Config& config);

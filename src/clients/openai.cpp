@@ -107,8 +107,10 @@ class OpenAiClient {
 Model openai_model(ModelServer server) {
   clients::Headers headers;
   if (!server.key.empty()) headers["Authorization"] = "Bearer " + server.key;
-  return [client = std::make_shared<clients::OpenAiClient>(std::move(server), std::move(headers))](
-             const Prompt& prompt, const std::stop_token& stop) { return client->ask(prompt, stop); };
+  const std::size_t concurrency = server.concurrency;
+  return {[client = std::make_shared<clients::OpenAiClient>(std::move(server), std::move(headers))](
+              const Prompt& prompt, const std::stop_token& stop) { return client->ask(prompt, stop); },
+          concurrency};
 }
 
 }  // namespace coatcheck

@@ -24,8 +24,12 @@ namespace {
 
 constexpr double longest_time = 365.0 * 24 * 60 * 60;
 
+std::string place_of(const std::string& file, const toml::source_region& where) {
+  return text::escape_line(file + ":" + std::to_string(where.begin.line));
+}
+
 [[noreturn]] void fail_at(const std::string& file, const toml::source_region& where, std::string_view cause) {
-  throw Error(text::escape_line(file + ":" + std::to_string(where.begin.line) + ": " + std::string(cause)));
+  throw Error(place_of(file, where) + ": " + text::escape_line(cause));
 }
 
 Json json_of(const toml::node& node, const std::string& file, int depth) {
@@ -101,6 +105,27 @@ Section Section::section(std::string_view key) const {
   return Section(std::make_shared<const Table>(Table{table_->root, *values, table_->file, path}));
 }
 
+std::vector<Section> Section::sections(std::string_view key) const {
+  std::vector<Section> sections;
+  if (!has(key)) return sections;
+  const std::string path = table_->path + std::string(key);
+  const toml::array* list = table_->values[key].as_array();
+  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
+    demand(key, "a list of tables, each under [[" + path + "]]");
+  }
+  for (const toml::node& element : *list) {
+    const Table table{table_->root, *element.as_table(), table_->file, path + "."};
+    sections.push_back(Section(std::make_shared<const Table>(table)));
+  }
+  return sections;
+}
+
+std::optional<bool> Section::boolean(std::string_view key) const {
+  const std::optional<bool> value = table_->values[key].value_exact<bool>();
+  if (has(key) && !value) demand(key, "true or false");
+  return value;
+}
+
 std::optional<std::string> Section::string(std::string_view key) const {
   std::optional<std::string> value = table_->values[key].value_exact<std::string>();
   if (has(key) && !value) demand(key, "a string");
@@ -110,6 +135,12 @@ std::optional<std::string> Section::string(std::string_view key) const {
 std::optional<std::int64_t> Section::integer(std::string_view key) const {
   const std::optional<std::int64_t> value = table_->values[key].value_exact<std::int64_t>();
   if (has(key) && !value) demand(key, "a whole number");
+  return value;
+}
+
+std::optional<std::size_t> Section::count(std::string_view key) const {
+  const std::optional<std::int64_t> value = integer(key);
+  if (value && *value <= 0) demand(key, "above 0");
   return value;
 }
 
@@ -144,6 +175,8 @@ JsonObject Section::to_json() const {
   for (const std::string& key : keys()) object[key] = json_of(*table_->values.get(key), table_->file, 0);
   return object;
 }
+
+std::string Section::place() const { return place_of(table_->file, table_->values.source()); }
 
 void Section::fail(std::string_view key, std::string_view cause) const {
   const auto found = table_->values.find(key);

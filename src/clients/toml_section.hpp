@@ -28,14 +28,21 @@ class Section {
 
   // An absent key gives an empty table, nothing or an empty list. A key of another type fails.
   [[nodiscard]] Section section(std::string_view key) const;
+  /// A list of tables, such as `[[key]]`.
+  [[nodiscard]] std::vector<Section> sections(std::string_view key) const;
+  [[nodiscard]] std::optional<bool> boolean(std::string_view key) const;
   [[nodiscard]] std::optional<std::string> string(std::string_view key) const;
   [[nodiscard]] std::optional<std::int64_t> integer(std::string_view key) const;
+  /// A positive whole number.
+  [[nodiscard]] std::optional<std::size_t> count(std::string_view key) const;
   /// A positive number of seconds.
   [[nodiscard]] std::optional<std::chrono::milliseconds> seconds(std::string_view key) const;
   [[nodiscard]] std::vector<std::string> strings(std::string_view key) const;
   [[nodiscard]] std::map<std::string, std::string> string_table(std::string_view key) const;
 
   [[nodiscard]] JsonObject to_json() const;
+  /// "FILE:LINE" of the table, safe to print.
+  [[nodiscard]] std::string place() const;
 
   /// Fails at the key's line, or at the table's if the key is absent.
   [[noreturn]] void fail(std::string_view key, std::string_view cause) const;

@@ -53,7 +53,7 @@ void Callbacks::report(const JsonObject& event) const {
 Json Callbacks::ask(const AskModel& question, const std::stop_token& closed) const {
   const Model& model = question.role == AskModel::Role::reader && reader_ ? reader_ : planner_;
   if (!model) throw Error("no model is configured");
-  return Json(model(question.prompt, closed));
+  return Json(model(question.prompt, closed).text);
 }
 
 Json Callbacks::ask(const AskContract& question) const {

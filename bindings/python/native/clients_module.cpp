@@ -70,7 +70,7 @@ nb::object ask(const BoundModel& self, nb::handle given, const Stop& stop) {
   for (const nb::handle message : given.attr("messages")) {
     prompt.messages.push_back({.role = text_of(message[0]), .text = text_of(message[1])});
   }
-  return to_str(unlocked([&] { return self.model(prompt, stop.source.get_token()); }));
+  return to_str(unlocked([&] { return self.model(prompt, stop.source.get_token()).text; }));
 }
 
 nb::object call(const BoundCall& self, nb::handle given, const Stop& stop) {
