@@ -98,7 +98,7 @@ std::string Emitter::modification(Node& node, Use use) {
   Node& target = *node.children.front();
   if (target.binding == nullptr && !target.is_access()) refuse_target(target);
   const bool logical = among(node.op, "&&= ||= ?\?=");
-  if (logical && !node.guest) return compute(node, use);
+  if (logical && !node.child(Field::right)->guest) return compute(node, use);
 
   std::string code = "(";
   if (target.is_access()) code += hold(*target.child(Field::object));

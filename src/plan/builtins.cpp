@@ -20,17 +20,13 @@ constexpr std::string_view kFunctions =
     "Int32Array "
     "Float32Array Float64Array";
 
-constexpr std::string_view kNoLocale =
-    "Format numbers with toFixed(), and dates with toISOString() or getFullYear(), getMonth(), getDate() and "
-    "getHours().";
-
 struct Advice {
   std::string_view names;
   std::string_view instead;
 };
 
 constexpr std::array kMissingGlobals = {
-    Advice{"Intl", kNoLocale},
+    Advice{"Intl", "Call toLocaleString(\"en-US\", options) on the number or the date."},
     Advice{"globalThis global window self", "Use variables."},
     Advice{"eval Function", "Write the code in the plan, and read JSON with JSON.parse()."},
     Advice{"arguments", "Name the parameters, or use (...args)."},
@@ -75,7 +71,7 @@ void check_global(const Node& identifier) {
   const Node& parent = *identifier.parent;
   if (!is_builtin(name)) return check_undeclared(identifier);
   if (among(name, kValues)) return;
-  if (among(name, "run extract put")) {
+  if (is_command(name)) {
     if (identifier.field == Field::function && parent.child(Field::arguments)->kind == Kind::arguments)
       return;
     refuse(identifier, concat("`", name, "` can only be called directly. Wrap it: x => ", name, "(…)."));
@@ -125,9 +121,6 @@ bool only_borrows_method(const Node& prototype) {
 void check_access(const Node& access) {
   const std::string_view name = member_name(access);
   const Node& object = *access.child(Field::object);
-  if (among(name, "toLocaleString toLocaleDateString toLocaleTimeString")) {
-    refuse(*access.children.back(), concat("`", name, "` is not available. ", kNoLocale));
-  }
   const bool reflects =
       among(name, "__proto__ __defineGetter__ __defineSetter__") ||
       (name == "prototype" && !only_borrows_method(access)) ||
@@ -142,10 +135,9 @@ void check_access(const Node& access) {
     refuse(access, "A function cannot have properties. Use a variable next to it.");
   }
   if (among(name, "then catch finally") && access.field == Field::function && object.kind == Kind::call &&
-      (object.children.front()->is_global("run") || object.children.front()->is_global("extract"))) {
-    refuse(
-        access,
-        "run() and extract() return their result, not a promise. Assign it, and use try/catch for errors.");
+      object.children.front()->binding == nullptr && is_command(object.children.front()->text)) {
+    refuse(access, concat(object.children.front()->text,
+                          "() returns its result, not a promise. Assign it, and use try/catch for errors."));
   }
 }
 
@@ -185,9 +177,10 @@ void check_statement(const Node& node) {
 
 }  // namespace
 
+bool is_command(std::string_view name) { return among(name, "run extract delegate put"); }
+
 bool is_builtin(std::string_view name) {
-  return among(name, "run extract put") || among(name, kValues) || among(name, kNamespaces) ||
-         among(name, kFunctions);
+  return is_command(name) || among(name, kValues) || among(name, kNamespaces) || among(name, kFunctions);
 }
 
 void check_supported(const Node& node) {

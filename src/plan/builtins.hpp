@@ -8,6 +8,9 @@
 
 namespace coatcheck::plan {
 
+/// Whether the global of that name stands for a command of the guest, such as `run`.
+[[nodiscard]] bool is_command(std::string_view name);
+
 /// Whether a plan may use the global of that name.
 [[nodiscard]] bool is_builtin(std::string_view name);
 

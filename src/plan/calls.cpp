@@ -86,7 +86,8 @@ std::string Emitter::guest_call(Node& node) {
     const std::string tool = quote(quote(list[0]->text.substr(1, list[0]->text.size() - 2)));
     return op("run", node, concat(tool, ",", list.size() > 1 ? expression(*list[1]) : "$.record([])"));
   }
-  if (callee.is_global("extract")) return op("extract", node, argument_list(node));
+  if (callee.is_global("extract") || callee.is_global("delegate"))
+    return op("consult", node, concat(quote(callee.text), ",", argument_list(node)));
   if (callee.is_global("put")) return argument_list(node) + "[0]";
   if (called_generator(node) != nullptr) {
     refuse(

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "plan/builtins.hpp"
+
 namespace coatcheck::plan {
 namespace {
 
 bool needs_guest(const Node& node) {
   if (node.kind == Kind::await || node.async) return true;
   if (node.kind == Kind::identifier)
-    return node.binding == nullptr && among(node.text, "run extract put Promise");
+    return node.binding == nullptr && (is_command(node.text) || node.text == "Promise");
   return among(method_name(node), "then catch finally");
 }
 

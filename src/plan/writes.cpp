@@ -11,7 +11,8 @@ constexpr std::string_view kObjectMutators = "assign freeze seal preventExtensio
 constexpr std::string_view kPrimitiveMethods =
     "join includes has some every indexOf lastIndexOf findIndex findLastIndex startsWith endsWith test "
     "toString toFixed toUpperCase toLowerCase trim trimStart trimEnd padStart padEnd repeat substring charAt "
-    "replace replaceAll localeCompare toISOString getTime stringify isArray forEach push unshift";
+    "replace replaceAll localeCompare toISOString toLocaleString toLocaleDateString toLocaleTimeString "
+    "getTime stringify isArray forEach push unshift";
 
 bool has_stateful_flag(const Node& regex) {
   return regex.text.find_first_of("gy", regex.text.rfind('/')) != std::string_view::npos;

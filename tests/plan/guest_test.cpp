@@ -128,6 +128,42 @@ TEST_CASE("the guest asks only about what decides a call") {
         "run run count get run get run return");
 }
 
+TEST_CASE("a delegate gets its documents, its task and its options") {
+  CHECK(to_text(after_reads("return delegate(a, 'Do it.');").commands[2]) ==
+        R"(["delegate",2,8,false,0,["Do it."],null])");
+  const Trace sent =
+      after_reads("try { delegate([a], b, { tools: ['read'] }); } catch { return 1; }", {false});
+  CHECK(sent.last("delegate") == "[2,1,4]");
+  CHECK(sent.last("build") == R"([{"tools":3}])");
+  CHECK(sent.last("return") == "[[1]]");
+  CHECK(trace("const delegate = 1; return delegate;").ops() == "return");
+}
+
+TEST_CASE("calls that do not need each other's results go out in one batch, after one count") {
+  for (const char* plan : {
+           "return a.map(x => extract(x, 'q'));",
+           "return a.flatMap(x => extract(x, 'q'));",
+           "return a.map(x => ({ ...x, topic: extract(x.body, 'q').trim() })).filter(x => x.topic);",
+           "return await Promise.all(a.map(async x => { const y = await extract(x, 'q'); return y.z; }));",
+           "const all = []; for (const x of a) all.push(extract(x, 'q')); return all;",
+           "const all = []; for (const x of a) all.push(...extract(x, 'q')); return all;",
+           "const all = []; a.forEach(x => { if (extract(x, 'q').yes) all.push(x); }); return all;",
+           "const all = []; for (let i = 0; i < a.length; i++) all[i] = extract(a[i], 'q'); return all;",
+           "let all = []; for (const x of a) all = all.concat(extract(x, 'q')); return all;",
+           "let sum = 0; for (const x of a) { const { n = 0 } = extract(x, 'q'); sum += n; } return sum;",
+           "const by = {}; for (const x of a) (by[extract(x, 'q')] ?\?= []).push(x); return by;",
+           "const by = new Map(); for (const [i, x] of a.entries()) by.set(i, extract(x, 'q')); return by;",
+           "for (const x of a) x.topic = extract(x.body, 'q'); return a;",
+       }) {
+    INFO(std::string(plan));
+    const std::string ops = after_reads(plan, {3, 3}).ops();
+    const std::string calls = ops.substr(ops.find("extract"), ops.rfind("extract") - ops.find("extract"));
+    CHECK(after_reads(plan, {3, 3}).count("extract") == 3);
+    CHECK(calls.find("count") == std::string::npos);
+    CHECK(calls.find("test") == std::string::npos);
+  }
+}
+
 TEST_CASE("only a command that can fail is declared as inside a try") {
   const Trace sent = after_reads("try { run('send', { a }); } catch (error) { return error; }", {false});
   CHECK(sent.ops() == "run run build run return");

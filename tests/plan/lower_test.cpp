@@ -39,9 +39,7 @@ std::string repeat(const std::string& text, int times) {
 
 TEST_CASE("what would differ from Node is refused with its line and a way to write it") {
   for (const auto& [code, advice] : std::initializer_list<std::pair<const char*, const char*>>{
-           {"new Intl.NumberFormat();", "toFixed"},
-           {"new Date().toLocaleDateString();", "toISOString"},
-           {"a['toLocaleString']();", "toISOString"},
+           {"new Intl.NumberFormat();", "toLocaleString"},
            {"globalThis.x = 1;", "Use variables"},
            {"eval('1');", "JSON.parse"},
            {"new Function('return 1');", "JSON.parse"},
@@ -69,6 +67,8 @@ TEST_CASE("what would differ from Node is refused with its line and a way to wri
            {"run(b, {});", "string literal"},
            {"run(`re${b}`, {});", "string literal"},
            {"a.map(run);", "Wrap it"},
+           {"a.map(delegate);", "Wrap it"},
+           {"delegate(a, 'Do it.').then(x => x);", "try/catch"},
            {"run('read', {}).then(x => x);", "try/catch"},
            {"a.sort((x, y) => run('read', { x, y }));", "for…of"},
            {"function* g() { yield run('read', {}); } b = g();", "[...generator()]"},

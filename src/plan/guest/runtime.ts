@@ -70,10 +70,11 @@ export const runtime = {
     return perform("run", `${tool},${quote(args)}`);
   },
 
-  extract(position: string, [documents, question, schema]: Value[]): Task<Ref> {
+  /** The last argument is `extract`'s schema, or `delegate`'s options. */
+  consult(position: string, op: "extract" | "delegate", [documents, request, last]: Value[]): Task<Ref> {
     attempt.position = position;
-    const given = schema !== undefined && schema !== null;
-    return perform("extract", `${quote(documents)},${quote(question)},${given ? quote(schema) : "null"}`);
+    const given = last !== undefined && last !== null;
+    return perform(op, `${quote(documents)},${quote(request)},${given ? quote(last) : "null"}`);
   },
 
   thrown(position: string, value: Value): Thrown {
