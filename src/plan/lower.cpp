@@ -5,6 +5,7 @@
 #include "coatcheck/json.hpp"
 #include "plan/builtins.hpp"
 #include "plan/emitter.hpp"
+#include "plan/ending.hpp"
 #include "plan/reach.hpp"
 #include "plan/refusal.hpp"
 #include "plan/writes.hpp"
@@ -22,19 +23,22 @@ struct Attempt {
 /// Lowers the attempts of one turn, oldest first. Each can use the top-level variables of those before it.
 class Lowering {
  public:
-  explicit Lowering(std::size_t depth_limit) : depth_limit_(depth_limit) {}
+  Lowering(std::size_t depth_limit, std::vector<std::string> reads)
+      : depth_limit_(depth_limit), reads_(std::move(reads)) {}
 
   /// Returns the plan's generator function. The names of tools are checked if `tools` is given.
   std::string add(std::string_view source, const std::vector<std::string>* tools) {
-    Attempt& attempt = attempts_.emplace_back(source, depth_limit_);
-    Node& program = attempt.syntax.program();
-    resolve(program, inherited_, attempt.scopes);
-    for (const Node& node : attempt.syntax.nodes()) {
+    Attempt& written = read(source, depth_limit_);
+    for (const Node& node : written.syntax.nodes()) {
       check_supported(node);
       check_tool(node, tools);
       stateful_regexes_ = stateful_regexes_ || makes_stateful_regex(node);
     }
-    mark_guest(attempt.syntax, attempt.scopes);
+    mark_guest(written.syntax, written.scopes);
+    const std::optional<std::string> meant = with_answer(written.syntax, reads_);
+    Attempt& attempt = meant ? read(*meant, depth_limit_ + kAddedDepth) : written;
+    if (meant) mark_guest(attempt.syntax, attempt.scopes);
+    Node& program = attempt.syntax.program();
     std::string body = Emitter(attempt.scopes, AliasFinder(stateful_regexes_)).plan(program);
     for (const Binding* binding : program.scope->bindings) {
       if (binding->origin != Binding::Origin::attached) inherited_[binding->name] = binding;
@@ -48,7 +52,17 @@ class Lowering {
   }
 
  private:
+  /// More than `with_answer` adds.
+  static constexpr std::size_t kAddedDepth = 10;
+
+  Attempt& read(std::string_view source, std::size_t depth_limit) {
+    Attempt& attempt = attempts_.emplace_back(source, depth_limit);
+    resolve(attempt.syntax.program(), inherited_, attempt.scopes);
+    return attempt;
+  }
+
   std::size_t depth_limit_;
+  std::vector<std::string> reads_;
   std::deque<Attempt> attempts_;
   Inherited inherited_;
   bool stateful_regexes_ = false;
@@ -56,8 +70,16 @@ class Lowering {
 
 std::string number(const Json& value) { return std::to_string(value.to_number<std::int64_t>()); }
 
+std::vector<std::string> names(const Json& list) {
+  std::vector<std::string> all;
+  for (const Json& name : list.as_array()) all.emplace_back(name.as_string());
+  return all;
+}
+
 Json lower(const Json& message) {
-  Lowering lowering(message.at("limits").at("depth").to_number<std::size_t>());
+  const Json* reads = message.as_object().if_contains("reads");
+  Lowering lowering(message.at("limits").at("depth").to_number<std::size_t>(),
+                    names(reads != nullptr ? *reads : JsonArray()));
   std::string program = "[";
   for (const Json& earlier : message.at("earlier").as_array()) {
     try {
@@ -72,8 +94,7 @@ Json lower(const Json& message) {
       continue;  // It never started, so it left no variable.
     }
   }
-  std::vector<std::string> tools;
-  for (const Json& tool : message.at("tools").as_array()) tools.emplace_back(tool.as_string());
+  const std::vector<std::string> tools = names(message.at("tools"));
   try {
     const std::string body = lowering.add(message.at("plan").as_string(), &tools);
     program += concat("{first:", number(message.at("first")), ",body:", body, "}]");

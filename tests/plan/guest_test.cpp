@@ -164,6 +164,12 @@ TEST_CASE("calls that do not need each other's results go out in one batch, afte
   }
 }
 
+TEST_CASE("a last call is the answer if it is a read or a question") {
+  CHECK(trace("run('read', {});").last("return") == "[0]");
+  CHECK(trace("extract('a', 'b');").last("return") == "[0]");
+  CHECK(trace("run('send', {});").last("return") == R"([[{"$":"undefined"}]])");
+}
+
 TEST_CASE("only a command that can fail is declared as inside a try") {
   const Trace sent = after_reads("try { run('send', { a }); } catch (error) { return error; }", {false});
   CHECK(sent.ops() == "run run build run return");

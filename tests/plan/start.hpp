@@ -13,6 +13,7 @@ inline std::string start_message(std::string_view plan, const JsonArray& earlier
                             {"first", first},
                             {"earlier", earlier},
                             {"tools", JsonArray{"read", "send"}},
+                            {"reads", JsonArray{Json("read")}},
                             {"limits", JsonObject{{"depth", 200}, {"ms", 5000}, {"bytes", 256 << 20}}}});
 }
 

@@ -2,8 +2,9 @@
 
 import { awaited } from "./calls";
 import { attempt, begin, Halt, type Reply, send, takeBatch } from "./commands";
+import { apply } from "./evaluate";
 import { quote } from "./operands";
-import { bequeath, loseVariables, runtime } from "./runtime";
+import { bequeath, loseVariables, printed, runtime } from "./runtime";
 import { type Task, Thrown, type Value } from "./values";
 
 /** One attempt, as src/plan/lower.cpp writes it. All but the last have `done` and `replies`. */
@@ -19,13 +20,18 @@ interface Lost {
   gone: number;
 }
 
+/** One printed value is the answer as it is. More become text, with a line for each `console.log`. */
+const PRINTED = `.map(line=>JSON.parse(line)).reduce((text,parts,i,lines)=>lines.length==1&&parts.length==1?parts[0]:
+(i?text+"\\n":"")+parts.map(x=>typeof x=="string"?x:JSON.stringify(x)).join(" "),undefined))`;
+
 let running: Iterator<undefined> | undefined;
 
 function* conclude(plan: Plan): Task<void> {
   try {
     const answer = awaited(yield* plan.body(runtime));
     for (const rejection of attempt.rejections) throw rejection;
-    send("return", quote(answer));
+    const lines = printed();
+    send("return", quote(lines === undefined ? answer : yield* apply(["", "??(", PRINTED], [answer, lines])));
   } catch (error) {
     if (!(error instanceof Thrown)) throw error;
     attempt.position = error.position;

@@ -26,6 +26,12 @@ export function loseVariables(ticket: number): void {
   gone = ticket;
 }
 
+/** What the plan has printed, if src/plan/ending.cpp made it keep that. */
+export function printed(): Value {
+  const lines = declared.get("$$printed")?.value;
+  return lines === UNSET ? undefined : lines;
+}
+
 function read(position: string, cell: Cell): Value {
   if (cell.value !== UNSET) return cell.value;
   attempt.position = position;
