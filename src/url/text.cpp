@@ -6,8 +6,9 @@
 #include <array>
 #include <boost/locale/utf.hpp>
 #include <charconv>
-#include <initializer_list>
 #include <iterator>
+#include <span>
+#include <tables.hpp>
 
 namespace coatcheck::text {
 namespace {
@@ -17,21 +18,64 @@ using Utf8 = boost::locale::utf::utf_traits<char>;
 /// A stray byte is read as a lone surrogate, which no valid text holds.
 constexpr char32_t stray_bytes = 0xDC00;
 
-struct Range {
-  char32_t first;
-  char32_t last;
-};
-
-bool within(char32_t c, std::initializer_list<Range> ranges) {
-  return std::ranges::any_of(ranges, [c](Range range) { return range.first <= c && c <= range.last; });
+bool within(char32_t c, std::span<const char32_t> bounds) {
+  return (std::ranges::upper_bound(bounds, c) - bounds.begin()) % 2 == 1;
 }
 
 char32_t lower(char32_t c) {
   if (c < 0x80) return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
-  // IDNA's table also folds look-alikes, so it is asked only about the cased alphabets.
-  if (!within(c, {{0xC0, 0x24F}, {0x386, 0x3CF}, {0x400, 0x556}, {0x1E00, 0x1FFF}})) return c;
+  if (!within(c, tables::capital)) return c;
   const std::u32string mapped = ada::idna::map({&c, 1});
   return mapped.size() == 1 && mapped[0] >= 0x80 ? mapped[0] : c;
+}
+
+constexpr char32_t zero_width_space = 0x200B;
+constexpr char32_t non_joiner = 0x200C;
+constexpr char32_t joiner = 0x200D;
+constexpr char32_t text_style = 0xFE0E;
+constexpr char32_t emoji_style = 0xFE0F;
+constexpr char32_t keycap = 0x20E3;
+
+/// Whether the invisible `c` is part of how its neighbours are written. Each rule needs a visible
+/// neighbour of its own kind, so no run of them passes, and none stands within Latin text.
+bool has_use(char32_t before, char32_t c, char32_t after) {
+  const auto beside = [&](std::span<const char32_t> kind) {
+    return !is_invisible(before) && (within(before, kind) || within(after, kind));
+  };
+  switch (c) {
+    case joiner:
+      return beside(tables::shaped) ||
+             (within(before, tables::pictograph) && within(after, tables::pictograph));
+    case non_joiner:
+      return beside(tables::shaped);
+    case zero_width_space:
+      return is_unspaced(before) && is_unspaced(after);
+    case 0x061C:  // The three marks of direction. Unlike the overrides, they reverse no letters.
+    case 0x200E:
+    case 0x200F:
+      return beside(tables::right_to_left);
+    case text_style:
+    case emoji_style:
+      return within(before, tables::emoji) && (before >= 0x80 || after == keycap);
+    default:
+      break;
+  }
+  // The other variation selectors, as far as Unicode has given them out.
+  if (c >= 0x180B && c <= 0x180F) return within(before, tables::mongolian);
+  if (c == 0xFE00 && within(before, tables::maths_symbol)) return true;
+  return ((c >= 0xFE00 && c <= 0xFE02) || (c >= 0xE0100 && c <= 0xE011F)) &&
+         within(before, tables::ideograph);
+}
+
+/// The length of the tags at the start of `text`, if they turn a black flag into that of England,
+/// Scotland or Wales. Any other tags are hidden ASCII.
+std::size_t flag_tags(std::string_view text) {
+  for (const std::string_view region : {"gbeng\x7F", "gbsct\x7F", "gbwls\x7F"}) {
+    std::string tags;
+    for (const char c : region) append(tags, 0xE0000 + static_cast<char32_t>(c));
+    if (text.starts_with(tags)) return tags.size();
+  }
+  return 0;
 }
 
 void append_escape(std::string& out, char32_t c) {
@@ -42,24 +86,6 @@ void append_escape(std::string& out, char32_t c) {
   std::array<char, 8> digits{};
   char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), std::uint32_t{c}, 16).ptr;
   out.append("\\u{").append(digits.data(), end).append("}");
-}
-
-enum class Breaks : bool { escape, keep };
-
-std::string escape(std::string_view text, Breaks breaks) {
-  std::string out;
-  out.reserve(text.size());
-  for (std::size_t at = 0; at < text.size();) {
-    if (breaks == Breaks::keep && text.substr(at).starts_with("\r\n")) ++at;
-    const std::size_t start = at;
-    const char32_t c = next(text, at);
-    if (!is_invisible(c) || (breaks == Breaks::keep && (c == '\n' || c == '\t'))) {
-      out += text.substr(start, at - start);
-    } else {
-      append_escape(out, c);
-    }
-  }
-  return out;
 }
 
 }  // namespace
@@ -102,50 +128,16 @@ bool is_listed(std::string_view word, std::string_view list) {
 }
 
 bool is_word(char32_t c) {
-  if (c < 0x80) return is_alphanumeric(static_cast<char>(c));
-  // Identifiers may also hold these dots and connectors.
-  const bool connects = within(c, {{0xB7, 0xB7},
-                                   {0x203F, 0x2054},
-                                   {0x30FB, 0x30FB},
-                                   {0xFE33, 0xFE4F},
-                                   {0xFF3F, 0xFF3F},
-                                   {0xFF65, 0xFF65}});
-  return !connects && !is_invisible(c) && ada::idna::valid_name_code_point(c, false);
+  return c < 0x80 ? is_alphanumeric(static_cast<char>(c)) : within(c, tables::word);
 }
 
-bool is_unspaced(char32_t c) {
-  return c >= 0xE00 && within(c, {{0xE00, 0x109F},
-                                  {0x1780, 0x17FF},
-                                  {0x3005, 0x3007},
-                                  {0x3040, 0x312F},
-                                  {0x31F0, 0x31FF},
-                                  {0x3400, 0x9FFF},
-                                  {0xF900, 0xFAFF},
-                                  {0xFF66, 0xFF9F},
-                                  {0x20000, 0x3FFFF}});
-}
+bool is_unspaced(char32_t c) { return c >= 0x80 && within(c, tables::unspaced); }
 
 bool is_space(char32_t c) {
-  if (c < 0x80) return c == ' ' || (c >= '\t' && c <= '\r');
-  return within(c, {{0x85, 0x85},
-                    {0xA0, 0xA0},
-                    {0x1680, 0x1680},
-                    {0x2000, 0x200A},
-                    {0x2028, 0x2029},
-                    {0x202F, 0x202F},
-                    {0x205F, 0x205F},
-                    {0x3000, 0x3000}});
+  return c < 0x80 ? c == ' ' || (c >= '\t' && c <= '\r') : within(c, tables::space);
 }
 
-bool is_invisible(char32_t c) {
-  if (c < 0xA0) return c < 0x20 || c >= 0x7F;
-  // Unicode's default-ignorable characters, the line separators, the blank Braille cell and stray bytes.
-  return within(
-      c, {{0xAD, 0xAD},     {0x34F, 0x34F},     {0x61C, 0x61C},     {0x115F, 0x1160},   {0x17B4, 0x17B5},
-          {0x180B, 0x180F}, {0x200B, 0x200F},   {0x2028, 0x202E},   {0x2060, 0x206F},   {0x2800, 0x2800},
-          {0x3164, 0x3164}, {0xD800, 0xDFFF},   {0xFE00, 0xFE0F},   {0xFEFF, 0xFEFF},   {0xFFA0, 0xFFA0},
-          {0xFFF0, 0xFFFC}, {0x13430, 0x1343F}, {0x1BCA0, 0x1BCA3}, {0x1D173, 0x1D17A}, {0xE0000, 0xE0FFF}});
-}
+bool is_invisible(char32_t c) { return c < 0x7F ? c < ' ' : within(c, tables::invisible); }
 
 std::string lower(std::string_view text) {
   std::string out;
@@ -162,8 +154,43 @@ std::string lower(std::string_view text) {
   return out;
 }
 
-std::string escape_line(std::string_view text) { return escape(text, Breaks::escape); }
+std::string escape_line(std::string_view text) {
+  std::string out;
+  out.reserve(text.size());
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
+    if (const char32_t c = next(text, at); is_invisible(c)) {
+      append_escape(out, c);
+    } else {
+      out += text.substr(start, at - start);
+    }
+  }
+  return out;
+}
 
-std::string escape_lines(std::string_view text) { return escape(text, Breaks::keep); }
+std::string escape_lines(std::string_view text) {
+  constexpr char32_t black_flag = 0x1F3F4;
+  std::string out;
+  out.reserve(text.size());
+  char32_t before = ' ';
+  for (std::size_t at = 0; at < text.size();) {
+    if (text.substr(at).starts_with("\r\n")) ++at;
+    const std::size_t start = at;
+    const char32_t c = next(text, at);
+    if (c == black_flag) at += flag_tags(text.substr(at));
+    std::size_t ahead = at;
+    const bool stays = !is_invisible(c) || c == '\n' || c == '\t' ||
+                       has_use(before, c, at < text.size() ? next(text, ahead) : U' ');
+    if (stays) {
+      out += text.substr(start, at - start);
+    } else {
+      append_escape(out, c);
+    }
+    // An emoji with its selector is still one that can be joined to the next.
+    if (!stays || c != emoji_style || !text.substr(at).starts_with("\u200D"))
+      before = c == '\n' || c == '\t' ? U' ' : c;
+  }
+  return out;
+}
 
 }  // namespace coatcheck::text

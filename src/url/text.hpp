@@ -38,7 +38,8 @@ void append(std::string& text, char32_t c);
 
 /// `text` on one line, with invisible characters as `\n`, `\t` and `\u{1b}`.
 [[nodiscard]] std::string escape_line(std::string_view text);
-/// The same, but line feeds and tabs stay, and CRLF becomes a line feed.
+/// The same for text that is read as prose: line feeds and tabs stay, and CRLF becomes a line feed. So do
+/// the joiners, selectors and marks that their neighbours are written with, as in Persian or an emoji.
 [[nodiscard]] std::string escape_lines(std::string_view text);
 
 }  // namespace coatcheck::text
