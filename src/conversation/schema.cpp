@@ -2,211 +2,190 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <set>
 
+#include "conversation/schema_pattern.hpp"
+#include "conversation/schema_references.hpp"
+#include "conversation/schema_values.hpp"
 #include "kernel/display.hpp"
 
 namespace coatcheck {
 namespace {
 
-using Complaint = std::optional<std::string>;
-
 constexpr std::array type_names{"null", "boolean", "number", "integer", "string", "array", "object"};
+constexpr std::array reference_keywords{"$ref", "$dynamicRef"};
 
-bool is_whole(double number) { return std::abs(number - std::round(number)) < 1e-9; }
+/// The keywords, other than references, that hold no schema: those that are checked, then those that
+/// describe.
+constexpr std::string_view plain_keywords =
+    " type nullable const enum multipleOf minimum maximum exclusiveMinimum exclusiveMaximum pattern minLength"
+    " maxLength minItems maxItems uniqueItems minContains maxContains required dependentRequired"
+    " minProperties maxProperties"
+    " $id $anchor $dynamicAnchor $comment title description default examples example deprecated"
+    " readOnly writeOnly format contentEncoding contentMediaType contentSchema discriminator enumNames"
+    " externalDocs markdownDescription ";
 
-bool has_type(const Json& value, const Json& type) {
-  if (type.is_array())
-    return std::ranges::any_of(type.get_array(), [&](const Json& one) { return has_type(value, one); });
-  if (type == "integer")
-    return value.is_number() && std::trunc(value.to_number<double>()) == value.to_number<double>();
-  return (type == "null" && value.is_null()) || (type == "boolean" && value.is_bool()) ||
-         (type == "number" && value.is_number()) || (type == "string" && value.is_string()) ||
-         (type == "array" && value.is_array()) || (type == "object" && value.is_object());
-}
-
-bool same(const Json& a, const Json& b) {
-  return a.is_number() && b.is_number() ? a.to_number<double>() == b.to_number<double>() : a == b;
-}
-
-const JsonArray& list_at(const JsonObject& schema, const char* keyword) {
-  static const JsonArray none;
-  const Json* list = schema.if_contains(keyword);
-  return list != nullptr && list->is_array() ? list->get_array() : none;
-}
-
-const JsonObject& table_at(const JsonObject& schema, const char* keyword) {
-  static const JsonObject none;
-  const Json* table = schema.if_contains(keyword);
-  return table != nullptr && table->is_object() ? table->get_object() : none;
-}
-
-Complaint check_bounds(const JsonObject& schema, double amount, const char* least, const char* most,
-                       bool exclusive = false) {
-  for (const char* keyword : {least, most}) {
-    const Json* bound = schema.if_contains(keyword);
-    if (bound == nullptr || !bound->is_number()) continue;
-    const double room = (amount - bound->to_number<double>()) * (keyword == least ? 1 : -1);
-    if (room < 0 || (exclusive && room == 0)) return std::string("breaks ") + keyword + " " + display(*bound);
-  }
-  return std::nullopt;
-}
+/// The positions of the items or members of one value that some keyword has covered.
+using Covered = std::vector<std::size_t>;
 
 class Checker {
  public:
   Checker(const Json& root, const Json& value, Matches& matches)
-      : root_(root), matches_(matches), steps_left_(100'000 + 16 * std::uint64_t{measure(value).bytes}) {}
+      : references_(root),
+        matches_(matches),
+        steps_left_(100'000 + 16 * std::uint64_t{measure(value).bytes}) {}
 
-  Complaint check(const Json& schema, const Json& value) {
+  /// If `value` fits, adds what `schema` covered of it to `outer`, which is null unless that matters.
+  Complaint check(const Json& schema, const Json& value, Covered* outer = nullptr) {
     if (schema == false) return "is not allowed";
     if (!schema.is_object()) return std::nullopt;
-    if (steps_left_-- == 0 || ++depth_ > 600)
+    if (steps_left_-- == 0 || path_.size() >= 600)
       fail(Status::limit, Advice("The schema takes too long to check."));
     const JsonObject& rules = schema.get_object();
-    Complaint complaint;
     const Json* nullable = rules.if_contains("nullable");
-    if (!value.is_null() || nullable == nullptr || *nullable != true) {
-      complaint = check_kind(rules, value);
-      if (!complaint) complaint = check_combinations(rules, value);
-    }
-    --depth_;
+    if (value.is_null() && nullable != nullptr && *nullable == true) return std::nullopt;
+
+    const Json* leftovers =
+        rules.if_contains(value.is_array() ? "unevaluatedItems" : "unevaluatedProperties");
+    Covered own;
+    Covered* covered = outer != nullptr || leftovers != nullptr ? &own : nullptr;
+    path_.push_back(&rules);
+    Complaint complaint = check_value(rules, value);
+    if (!complaint) complaint = check_parts(rules, value, covered);
+    if (!complaint) complaint = check_required_forms(rules, value, covered);
+    if (!complaint) complaint = check_choices(rules, value, covered);
+    if (!complaint && leftovers != nullptr) complaint = check_leftovers(*leftovers, value, own);
+    path_.pop_back();
+    if (!complaint && outer != nullptr) outer->insert(outer->end(), own.begin(), own.end());
     return complaint;
   }
 
  private:
-  bool fits(const Json& schema, const Json& value) { return !check(schema, value); }
-
   bool matches(std::string_view pattern, std::string_view text) {
-    return matches_[{std::string(pattern), std::string(text)}].value_or(true);
+    const auto [known, is_new] = readings_.try_emplace(pattern);
+    if (is_new) known->second = readings_of(pattern);
+    // Each reading is asked for at once, to spare a trip to the realm.
+    return std::ranges::count_if(known->second, [&](const std::string& reading) {
+             return matches_[{reading, std::string(text)}].value_or(true);
+           }) > 0;
   }
 
-  Complaint check_kind(const JsonObject& rules, const Json& value) {
-    if (const Json* type = rules.if_contains("type"); type != nullptr && !has_type(value, *type)) {
-      return "must be of type " + display(*type);
-    }
-    if (const Json* only = rules.if_contains("const"); only != nullptr && !same(value, *only)) {
-      return "must be " + display(*only);
-    }
-    const auto is_value = [&](const Json& choice) { return same(choice, value); };
-    if (rules.contains("enum") && std::ranges::none_of(list_at(rules, "enum"), is_value)) {
-      return "must be one of " + display(rules.at("enum"));
-    }
-    if (value.is_number()) return check_number(rules, value.to_number<double>());
-    if (value.is_string()) return check_string(rules, value.get_string());
-    if (value.is_array()) return check_array(rules, value.get_array());
-    if (value.is_object()) return check_object(rules, value.get_object());
-    return std::nullopt;
-  }
-
-  static Complaint check_number(const JsonObject& rules, double number) {
-    const Json* unit = rules.if_contains("multipleOf");
-    if (unit != nullptr && unit->is_number() && !is_whole(number / unit->to_number<double>())) {
-      return "must be a multiple of " + display(*unit);
-    }
-    if (Complaint complaint = check_bounds(rules, number, "minimum", "maximum")) return complaint;
-    return check_bounds(rules, number, "exclusiveMinimum", "exclusiveMaximum", true);
-  }
-
-  Complaint check_string(const JsonObject& rules, std::string_view text) {
+  Complaint check_parts(const JsonObject& rules, const Json& value, Covered* covered) {
+    if (value.is_array()) return check_items(rules, value.get_array(), covered);
+    if (value.is_object()) return check_members(rules, value.get_object(), covered);
     const Json* pattern = rules.if_contains("pattern");
-    if (pattern != nullptr && pattern->is_string() && !matches(pattern->get_string(), text)) {
+    if (value.is_string() && pattern != nullptr && pattern->is_string() &&
+        !matches(pattern->get_string(), value.get_string())) {
       return "must match " + display(*pattern);
     }
-    if (!rules.contains("minLength") && !rules.contains("maxLength")) return std::nullopt;
-    const auto length =
-        std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
-    return check_bounds(rules, static_cast<double>(length), "minLength", "maxLength");
-  }
-
-  Complaint check_array(const JsonObject& rules, const JsonArray& items) {
-    const bool draft7_tuple = rules.contains("items") && rules.at("items").is_array();
-    const JsonArray& first = list_at(rules, draft7_tuple ? "items" : "prefixItems");
-    const Json* rest = rules.if_contains(draft7_tuple ? "additionalItems" : "items");
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      const Json* schema = i < first.size() ? &first[i] : rest;
-      if (schema == nullptr) break;
-      if (Complaint complaint = check(*schema, items[i])) return "has an item that " + *complaint;
-    }
-    if (const Json* wanted = rules.if_contains("contains")) {
-      const auto found = std::ranges::count_if(items, [&](const Json& item) { return fits(*wanted, item); });
-      if (found == 0 && !rules.contains("minContains")) return "lacks an item that fits `contains`";
-      if (Complaint complaint =
-              check_bounds(rules, static_cast<double>(found), "minContains", "maxContains")) {
-        return complaint;
-      }
-    }
-    if (const Json* unique = rules.if_contains("uniqueItems"); unique != nullptr && *unique == true) {
-      std::set<std::string> seen;
-      const auto is_new = [&](const Json& item) { return seen.insert(to_text(item)).second; };
-      if (!std::ranges::all_of(items, is_new)) return "must not hold an item twice";
-    }
-    return check_bounds(rules, static_cast<double>(items.size()), "minItems", "maxItems");
-  }
-
-  static Complaint check_required(const JsonArray& names, const JsonObject& members) {
-    for (const Json& name : names) {
-      if (name.is_string() && !members.contains(name.get_string())) return "lacks `" + display(name) + "`";
-    }
     return std::nullopt;
   }
 
-  Complaint check_object(const JsonObject& rules, const JsonObject& members) {
-    if (Complaint complaint = check_required(list_at(rules, "required"), members)) return complaint;
-    for (const auto& [name, others] : table_at(rules, "dependentRequired")) {
-      if (!members.contains(name) || !others.is_array()) continue;
-      if (Complaint complaint = check_required(others.get_array(), members)) return complaint;
+  Complaint check_items(const JsonObject& rules, const JsonArray& items, Covered* covered) {
+    const auto [first, rest] = item_schemas(rules);
+    const Json* wanted = rules.if_contains("contains");
+    double found = 0;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      const Json* schema = i < first.size() ? &first[i] : rest;
+      if (schema != nullptr) {
+        if (Complaint complaint = check(*schema, items[i])) return "has an item that " + *complaint;
+      }
+      const bool is_wanted = wanted != nullptr && !check(*wanted, items[i]);
+      if (is_wanted) ++found;
+      if (covered != nullptr && (schema != nullptr || is_wanted)) covered->push_back(i);
     }
-    for (const auto& [key, member] : members) {
-      if (Complaint complaint = check_member(rules, key, member)) return complaint;
-    }
-    return check_bounds(rules, static_cast<double>(members.size()), "minProperties", "maxProperties");
+    if (wanted == nullptr) return std::nullopt;
+    if (found == 0 && !rules.contains("minContains")) return "lacks an item that fits `contains`";
+    return check_bounds(rules, found, "minContains", "maxContains");
   }
 
   // A key is named only where the schema has it too.
-  Complaint check_member(const JsonObject& rules, std::string_view key, const Json& member) {
+  Complaint check_members(const JsonObject& rules, const JsonObject& members, Covered* covered) {
     const Json* names = rules.if_contains("propertyNames");
-    if (names != nullptr && !fits(*names, Json(key))) return "has a key that is not allowed";
-    const Json* listed = table_at(rules, "properties").if_contains(key);
-    if (listed != nullptr) {
-      if (Complaint complaint = check(*listed, member))
-        return "has `" + std::string(key) + "`, which " + *complaint;
+    const Json* other = rules.if_contains("additionalProperties");
+    std::size_t position = 0;
+    for (const auto& [key, member] : members) {
+      if (names != nullptr && check(*names, Json(key))) return "has a key that is not allowed";
+      const Json* listed = table_at(rules, "properties").if_contains(key);
+      if (listed != nullptr) {
+        if (Complaint complaint = check(*listed, member))
+          return "has `" + std::string(key) + "`, which " + *complaint;
+      }
+      bool known = listed != nullptr;
+      for (const auto& [pattern, schema] : table_at(rules, "patternProperties")) {
+        if (!matches(pattern, key)) continue;
+        known = true;
+        if (Complaint complaint = check(schema, member)) return "has a member that " + *complaint;
+      }
+      if (!known && other != nullptr) {
+        if (Complaint complaint = check(*other, member)) return "has an unlisted member that " + *complaint;
+      }
+      if (covered != nullptr && (known || other != nullptr)) covered->push_back(position);
+      ++position;
     }
-    bool covered = listed != nullptr;
-    for (const auto& [pattern, schema] : table_at(rules, "patternProperties")) {
-      if (!matches(pattern, key)) continue;
-      covered = true;
-      if (Complaint complaint = check(schema, member)) return "has a member that " + *complaint;
-    }
-    const Json* other = covered ? nullptr : rules.if_contains("additionalProperties");
-    const Complaint complaint = other != nullptr ? check(*other, member) : std::nullopt;
-    return complaint ? Complaint("has an unlisted member that " + *complaint) : std::nullopt;
+    return std::nullopt;
   }
 
-  Complaint check_combinations(const JsonObject& rules, const Json& value) {
-    if (const Json* target = follow_reference(rules, root_)) {
-      if (Complaint complaint = check(*target, value)) return complaint;
+  /// The schemas that the same value must fit as well.
+  Complaint check_required_forms(const JsonObject& rules, const Json& value, Covered* covered) {
+    std::vector<const Json*> forms;
+    for (const char* keyword : reference_keywords) {
+      if (!rules.contains(keyword)) continue;
+      const Json* target = references_.target(rules, keyword, path_);
+      forms.push_back(target != nullptr ? target : &unknown_);
     }
-    for (const Json& schema : list_at(rules, "allOf")) {
-      if (Complaint complaint = check(schema, value)) return complaint;
+    for (const Json& form : list_at(rules, "allOf")) forms.push_back(&form);
+    for (const char* keyword : {"dependentSchemas", "dependencies"}) {
+      for (const auto& [name, form] : table_at(rules, keyword)) {
+        if (value.is_object() && value.get_object().contains(name)) forms.push_back(&form);
+      }
     }
-    const auto fitting = [&](const Json& schema) { return fits(schema, value); };
-    if (rules.contains("anyOf") && std::ranges::none_of(list_at(rules, "anyOf"), fitting)) {
-      return "fits none of its allowed forms";
+    if (const Json* condition = rules.if_contains("if")) {
+      const Json* branch = rules.if_contains(check(*condition, value, covered) ? "else" : "then");
+      if (branch != nullptr) forms.push_back(branch);
     }
-    if (rules.contains("oneOf") && std::ranges::count_if(list_at(rules, "oneOf"), fitting) != 1) {
+    for (const Json* form : forms) {
+      if (Complaint complaint = check(*form, value, covered)) return complaint;
+    }
+    return std::nullopt;
+  }
+
+  Complaint check_choices(const JsonObject& rules, const Json& value, Covered* covered) {
+    const auto fits = [&](const Json& form) { return !check(form, value, covered); };
+    const JsonArray& any = list_at(rules, "anyOf");
+    // Each form that fits covers its part.
+    const bool fits_any =
+        covered != nullptr ? std::ranges::count_if(any, fits) > 0 : std::ranges::any_of(any, fits);
+    if (rules.contains("anyOf") && !fits_any) return "fits none of its allowed forms";
+    if (rules.contains("oneOf") && std::ranges::count_if(list_at(rules, "oneOf"), fits) != 1) {
       return "must fit exactly one of its allowed forms";
     }
-    if (rules.contains("not") && fitting(rules.at("not"))) return "has a form that is not allowed";
-    const Json* branch =
-        rules.contains("if") ? rules.if_contains(fitting(rules.at("if")) ? "then" : "else") : nullptr;
-    return branch != nullptr ? check(*branch, value) : std::nullopt;
+    if (rules.contains("not") && !check(rules.at("not"), value)) return "has a form that is not allowed";
+    return std::nullopt;
   }
 
-  const Json& root_;
+  Complaint check_leftovers(const Json& schema, const Json& value, Covered& covered) {
+    if (!value.is_structured()) return std::nullopt;
+    std::vector<bool> done(value.is_array() ? value.get_array().size() : value.get_object().size());
+    for (const std::size_t position : covered) done[position] = true;
+    for (std::size_t i = 0; i < done.size(); ++i) {
+      if (done[i]) continue;
+      const Json& part = value.is_array() ? value.get_array()[i] : value.get_object().begin()[i].value();
+      if (Complaint complaint = check(schema, part)) {
+        return (value.is_array() ? "has an item that " : "has an unlisted member that ") + *complaint;
+      }
+      covered.push_back(i);
+    }
+    return std::nullopt;
+  }
+
+  /// Stands for a schema in another document, which may cover any part.
+  const Json unknown_ = JsonObject{{"items", true}, {"additionalProperties", true}};
+  References references_;
   Matches& matches_;
+  std::map<std::string_view, std::vector<std::string>> readings_;
   std::uint64_t steps_left_;
-  std::size_t depth_ = 0;
+  std::vector<const JsonObject*> path_;
 };
 
 }  // namespace
@@ -227,12 +206,32 @@ bool is_schema(const Json& schema) {
          std::ranges::any_of(typeless, [&](const char* keyword) { return rules.contains(keyword); });
 }
 
-const Json* follow_reference(const JsonObject& schema, const Json& root) {
-  const Json* reference = schema.if_contains("$ref");
-  if (reference == nullptr || !reference->is_string() || !reference->get_string().starts_with('#'))
-    return nullptr;
-  boost::system::error_code missing;
-  return root.find_pointer(reference->get_string().subview(1), missing);
+std::vector<std::string> unchecked_keywords(const Json& schema) {
+  References references(schema);
+  std::set<std::string> unchecked;
+  std::set<const Json*> seen;
+  std::vector pending{&schema};
+  while (!pending.empty()) {
+    const Json* next = pending.back();
+    pending.pop_back();
+    if (!next->is_object() || !seen.insert(next).second) continue;
+    const JsonObject& rules = next->get_object();
+    each_subschema(rules, [&](const Json& inner) { pending.push_back(&inner); });
+    for (const auto& member : rules) {
+      const std::string keyword(member.key());
+      const bool refers = std::ranges::count(reference_keywords, keyword) > 0;
+      // Another dialect can give the keywords other meanings.
+      const bool is_plain = keyword == "$schema"
+                                ? display(member.value()).find("json-schema.org/") != std::string::npos
+                                : plain_keywords.find(" " + keyword + " ") != std::string_view::npos;
+      if (const Json* target = refers ? references.target(rules, keyword) : nullptr) {
+        pending.push_back(target);
+      } else if (!is_plain && !holds_schemas(keyword) && !keyword.starts_with("x-")) {
+        unchecked.insert(keyword);
+      }
+    }
+  }
+  return {unchecked.begin(), unchecked.end()};
 }
 
 }  // namespace coatcheck

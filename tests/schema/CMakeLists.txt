@@ -1,0 +1,5 @@
+coatcheck_test(schema SOURCES signature_test.cpp LINKS coatcheck_conversation)
+
+add_executable(schema_driver EXCLUDE_FROM_ALL driver.cpp)
+target_link_libraries(schema_driver PRIVATE coatcheck_conversation coatcheck_warnings)
+add_dependencies(tests schema_driver)
