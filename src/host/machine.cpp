@@ -5,6 +5,7 @@
 
 #include <array>
 #include <boost/algorithm/hex.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cstdlib>
 #include <fstream>
 #include <iterator>
@@ -30,13 +31,19 @@ std::string zone_data(const fs::path& file) {
   return data.starts_with("TZif") ? data : "";
 }
 
-/// Whether `text` is TZ in the form that POSIX defines. A zone with summer time must say when that is.
+/// In POSIX, "UTC+3" is three hours behind UTC, which nobody who writes it in a setting means.
+bool reads_backwards(std::string_view name) {
+  return name.size() > 3 && (boost::istarts_with(name, "UTC") || boost::istarts_with(name, "GMT")) &&
+         (name[3] == '+' || name[3] == '-');
+}
+
+/// Whether `text` is TZ in the form that POSIX defines.
 bool is_zone_rule(const std::string& text) {
   const std::string name = "([A-Za-z]{3,}|<[-+A-Za-z0-9]{3,}>)";
   const std::string offset = "[-+]?([01]?[0-9]|2[0-4])(:[0-5]?[0-9]){0,2}";
   const std::string change =
       R"(,(J?[0-9]{1,3}|M([1-9]|1[0-2])\.[1-5]\.[0-6])(/[-+]?[0-9]{1,3}(:[0-5]?[0-9]){0,2})?)";
-  const std::string rule = name + offset + "(" + name + "(" + offset + ")?(" + change + "){2})?";
+  const std::string rule = name + offset + "(" + name + "(" + offset + ")?((" + change + "){2})?)?";
   return text.size() < 200 && std::regex_match(text, std::regex(rule));
 }
 
@@ -87,7 +94,8 @@ bool is_time_zone(const std::string& name) {
   if (name == "UTC") return true;
   const bool is_name =
       !name.starts_with('/') && name.find_first_of(std::string_view(".\0", 2)) == std::string::npos;
-  return (is_name && !zone_data(fs::path(zone_folder) / name).empty()) || is_zone_rule(name);
+  return (is_name && !zone_data(fs::path(zone_folder) / name).empty()) ||
+         (!reads_backwards(name) && is_zone_rule(name));
 }
 
 std::string machine_time_zone() {
@@ -96,6 +104,7 @@ std::string machine_time_zone() {
   if (name.starts_with(':')) name.erase(0, 1);
   if (name.starts_with('/')) name = zone_of_file(name);
   if (name.starts_with("posix/")) name.erase(0, name.find('/') + 1);
+  if (reads_backwards(name)) name = "<" + name.insert(3, ">");
   // "UTC" is the one name that needs no time zone database.
   return name.empty() || name == "Etc/UTC" || name == "UTC0" ? "UTC" : name;
 }

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import zoneinfo
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -183,3 +184,145 @@ def test_generated_queries(compare):
         )
         == []
     )
+
+
+def test_the_usual_english_formats(compare):
+    assert compare(cases("locales"), "UTC", "America/New_York", "Europe/London") == []
+
+
+def test_what_node_rejects_or_english_lacks_is_refused(compare):
+    expressions = [
+        "(1).toLocaleString('de-DE')",
+        "(1).toLocaleString('en_US')",
+        "(1).toLocaleString('en', null)",
+        "(1).toLocaleString('en', {style: 'currency'})",
+        "(1).toLocaleString('en', {style: 'unit', unit: 'meter'})",
+        "(1).toLocaleString('en', {minimumFractionDigits: 3, maximumFractionDigits: 2})",
+        "new Date(0).toLocaleDateString('en', {timeStyle: 'short'})",
+        "new Date(0).toLocaleString('en', {dateStyle: 'short', hour: 'numeric'})",
+        "new Date(0).toLocaleString('en', {timeZone: 'America/New_York'})",
+        "new Date(1e12 * 2).toLocaleString('en', {timeZone: 'Europe/New_York'})",
+        "new Date(1e12 * 2).toLocaleString('en', {timeZone: 'Africa/Casablanca'})",
+    ]
+    assert compare(expressions) == expressions
+
+
+LOCALES = ["en", "en-US", "en-GB", "en-GB", "en-CA", "en-AU", "en-IN"]
+
+
+def locale_calls(values, methods, choices, count):
+    """Calls with random options. `choices` gives each option's chance, and its values."""
+    generator = random.Random(SEED)
+    pick = generator.choice
+    for _ in range(count):
+        options = {
+            name: pick(among) for name, (chance, among) in choices.items() if generator.random() < chance
+        }
+        yield f"({pick(values)}).{pick(methods)}({pick(LOCALES)!r}, {json.dumps(options)})"
+
+
+def test_generated_number_formats(compare):
+    generator = random.Random(SEED)
+    values = [
+        "0",
+        "-0",
+        "NaN",
+        "-Infinity",
+        "1.005",
+        "-0.0004",
+        "999.9995",
+        "999999",
+        "-999500",
+        "2.5",
+        "0.5",
+    ]
+    values += ["1e21", "1.5e-7", "4.5e15", "-5n", "123456789012345678901234n"]
+    values += [f"{generator.randint(-9999, 99999)}e{generator.randint(-8, 9)}" for _ in range(30)]
+    choices = {
+        "style": (0.7, ["currency", "currency", "percent", "decimal"]),
+        "currency": (0.95, ["USD", "eur", "GBP", "JPY", "CHF", "KWD"]),
+        "currencyDisplay": (0.2, ["code", "symbol", "narrowSymbol"]),
+        "currencySign": (0.1, ["accounting"]),
+        "notation": (0.3, ["compact"]),
+        "compactDisplay": (0.3, ["long"]),
+        "minimumFractionDigits": (0.3, [0, 1, 2]),
+        "maximumFractionDigits": (0.4, [0, 1, 2, 20]),
+        "minimumSignificantDigits": (0.1, [1, 3]),
+        "maximumSignificantDigits": (0.15, [1, 3, 21]),
+        "minimumIntegerDigits": (0.1, [2, 4, 5]),
+        "useGrouping": (0.3, [True, False, "auto", "always", "min2"]),
+        "signDisplay": (0.2, ["never", "always", "exceptZero", "negative"]),
+        "roundingMode": (0.2, ["ceil", "floor", "expand", "trunc", "halfEven", "halfCeil", "halfTrunc"]),
+        "trailingZeroDisplay": (0.1, ["stripIfInteger"]),
+    }
+    assert len(compare(list(locale_calls(values, ["toLocaleString"], choices, 1500)))) < 300
+
+
+def test_every_currency(compare):
+    table = (ROOT / "src" / "worker" / "realm" / "locale_currency.ts").read_text()
+    codes = sorted({*re.findall(r"\b[A-Z]{3}", table), "SEK", "PLN", "ZAR", "TRY", "THB", "DEM"} - {"XXX"})
+    each = "{}.map(currency => (-1234.5678).toLocaleString({!r}, {{style: 'currency', currency}})).join()"
+    assert compare([each.format(codes, locale) for locale in LOCALES]) == []
+
+
+def test_generated_date_formats(compare):
+    generator = random.Random(SEED)
+    values = [f"new Date({generator.randrange(1_420_100_000_000, 1_900_000_000_000)})" for _ in range(40)]
+    values += ["new Date(2026, 8, 5)", "new Date(2026, 5, 2, 12)", "new Date(987, 0, 2)", "new Date(-4e12)"]
+    digits, names = ["numeric", "2-digit"], ["short", "long", "short", "long", "narrow"]
+    common = {"hour12": (0.3, [True, False]), "hourCycle": (0.1, ["h12", "h23"])}
+    common["timeZone"] = (0.3, ["UTC", "Asia/Kolkata", "Europe/Paris", "America/Chicago", "-03:30"])
+    date = {
+        "weekday": (0.4, names),
+        "year": (0.6, digits),
+        "month": (0.9, digits * 2 + names),
+        "day": (0.85, digits),
+    }
+    time = {"hour": (0.9, digits), "minute": (0.9, digits), "second": (0.4, digits)}
+    time |= {"fractionalSecondDigits": (0.05, [1, 3]), "timeZoneName": (0.2, ["short", "long"])}
+    styles = dict.fromkeys(["dateStyle", "timeStyle"], (0.7, ["full", "long", "medium", "short"]))
+    methods = ["toLocaleString"] * 3 + ["toLocaleDateString", "toLocaleTimeString"]
+    kinds = [date, time, date | time, time | {"weekday": (1, names)}, styles]
+    calls = [call for kind in kinds for call in locale_calls(values, methods, kind | common, 200)]
+    assert len(compare(calls, "America/New_York", "Europe/London")) < 600
+
+
+def test_every_zone_that_an_option_can_name(compare):
+    table = (ROOT / "src" / "worker" / "realm" / "zone_rules.ts").read_text()
+    expressions = []
+    for year, names in re.findall(r"^\S+ (20\d\d) ([^`\n]+)", table, re.MULTILINE):
+        region = ""
+        for name in names.split():
+            if "/" in name and not name.startswith("Argentina"):
+                region, name = name.split("/")
+            options = json.dumps({"timeZone": f"{region}/{name}"})
+            times = f"Array.from({{length: 60}}, (_, n) => new Date(Date.UTC({year}, 0, 1 + n * 113)))"
+            expressions.append(f"{times}.toLocaleString('en-GB', {options})")
+    assert len(expressions) > 70
+    assert compare(expressions) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "zone"),
+    [
+        ("JST-9", "Asia/Tokyo"),
+        ("<+0530>-5:30", "Asia/Kolkata"),
+        ("<UTC>+3", "Etc/GMT+3"),
+        ("AST4ADT", "America/Halifax"),
+        ("CET-1CEST,M3.5.0,M10.5.0/3", "Europe/Berlin"),
+        ("IST-2IDT,M3.4.4/26,M10.5.0", "Asia/Jerusalem"),
+        ("<-02>2<-01>,M3.5.0/-1,M10.5.0/0", "America/Nuuk"),
+        ("<+1030>-10:30<+11>-11,M10.1.0,M4.1.0", "Australia/Lord_Howe"),
+        ("CET-1CEST,J88,297/3", "Europe/Berlin"),
+    ],
+)
+def test_a_posix_rule_keeps_the_time_of_its_zone(build, rule, zone):
+    start, hours = datetime(2026, 1, 1, tzinfo=UTC), range(365 * 24)
+    offsets = [(start + timedelta(hours=n)).astimezone(zoneinfo.ZoneInfo(zone)).utcoffset() for n in hours]
+    code = "Array.from({length: 365 * 24}, (_, n) => new Date(Date.UTC(2026, 0, 1, n)).getTimezoneOffset())"
+    with Worker(build, zone=rule) as realm:
+        assert realm.compute(code)["value"] == [-offset.total_seconds() / 60 for offset in offsets]
+
+
+def test_a_date_as_text_under_a_posix_rule(compare):
+    assert compare(["`${new Date(2026, 6)}`", "new Date(2026, 6).toLocaleString()"], "JST-9") == []

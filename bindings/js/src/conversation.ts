@@ -4,6 +4,7 @@ import { toJson } from "./json.ts";
 import { askContract, askModel, callTool, failure, jsonReply, type Reply } from "./requests.ts";
 import { Sandbox, warmUp } from "./sandbox.ts";
 import { newSecret } from "./secret.ts";
+import { checkedZone } from "./time_zone.ts";
 import { describeTool, type Tool, type Tools } from "./tool.ts";
 import { type Host, Turn } from "./turn.ts";
 import type {
@@ -74,19 +75,6 @@ const OPTIONS: Kinds<ConversationOptions> = {
 };
 const RESUME_OPTIONS: Kinds<ResumeOptions> = { inputs: "object", signal: "AbortSignal" };
 const RUN_OPTIONS: Kinds<RunOptions> = { ...RESUME_OPTIONS, unattended: "boolean", plan: "string" };
-
-let machineZone: string | undefined;
-
-function checkedZone(timeZone: string | undefined): string {
-  if (timeZone === "UTC") return timeZone; // The first use of Intl takes milliseconds.
-  if (timeZone === undefined) return (machineZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone || "UTC");
-  try {
-    new Intl.DateTimeFormat("en", { timeZone });
-    return timeZone;
-  } catch {
-    throw new CoatcheckError(`"${timeZone}" is not a time zone: give an IANA name, such as Europe/Paris`);
-  }
-}
 
 /** One user's conversation: a series of turns. Two conversations share no value, label or approval. */
 export class Conversation {

@@ -89,6 +89,42 @@ test("each conversation's realms have its own time zone, whatever the machine's"
   }
 });
 
+test("TZ may hold a POSIX rule or a zone's file", async () => {
+  const plan = `return ["2026-01-15T00:00Z", "2026-07-15T00:00Z"].map((time) => new Date(time).getHours());`;
+  for (const [zone, hours] of [
+    ["JST-9", [9, 9]],
+    ["UTC+3", [21, 21]],
+    ["CET-1CEST,M3.5.0,M10.5.0/3", [1, 2]],
+    [":/usr/share/zoneinfo/Europe/Athens", [2, 3]],
+  ]) {
+    process.env.TZ = zone;
+    assert.deepEqual(await answerOf(plan), hours);
+  }
+  await assert.rejects(office({ timeZone: "UTC+3" }), /not a time zone/);
+});
+
+test("realms write numbers and dates in English", async () => {
+  const plan = `return [
+    (-1234.5).toLocaleString("en-US", { style: "currency", currency: "EUR" }),
+    [12345678901234567890n, 1.0005].toLocaleString(),
+    new Date(1788591849000).toLocaleString("en-GB", { dateStyle: "full", timeStyle: "long" }),
+    new Date(1788591849000).toLocaleTimeString("en-US", { timeZone: "America/Chicago" }),
+  ];`;
+  assert.deepEqual(await answerOf(plan, { timeZone: "Europe/Berlin" }), [
+    "-€1,234.50",
+    "12,345,678,901,234,567,890,1.001",
+    "Saturday, 5 September 2026 at 09:04:09 CEST",
+    "2:04:09 AM",
+  ]);
+});
+
+test("realms match a schema's pattern as pydantic does", async () => {
+  const inputSchema = { properties: { name: { pattern: String.raw`(?i)\A(?P<k>j\w+)\Z` }, sum: { multipleOf: 0.01 } } };
+  const { run } = await office({ tools: { find: { contract: { kind: "read" }, inputSchema, call: async () => 1 } } });
+  assert.equal((await run(`return run("find", { name: "José", sum: 1000000.19 });`)).answer, 1);
+  assert.equal((await run(`return run("find", { name: "Jo sé" });`)).status, "BAD_ARGUMENTS");
+});
+
 test("realms have URL, and no two draw the same random numbers", async () => {
   const plan = `const url = new URL("../b?q=1", "https://Bücher.example/x/y/"); url.hash = "é"; return url.href;`;
   assert.equal(await answerOf(plan), "https://xn--bcher-kva.example/x/b?q=1#%C3%A9");

@@ -2,10 +2,11 @@
 // hour off around a change of the clocks, so every local method goes through its UTC twin.
 
 import { parseDate } from "./date_parser.ts";
-import { defineHidden, defineMethods } from "./define.ts";
+import { defineHidden, defineMethods, once } from "./define.ts";
 import type { Host } from "./host.ts";
 import { refuseBuiltin } from "./refusal.ts";
-import { zoneName } from "./zone_names.ts";
+import { offsetName, zoneName } from "./zone_names.ts";
+import { posixOffsets } from "./zone_rules.ts";
 
 export const NativeDate = Date;
 
@@ -23,7 +24,11 @@ export function setNow(time: number): void {
   now = time;
 }
 
-const offsetAt = (time: number) => (time === time ? host.utcOffset(time) : NaN);
+export const localZone = () => host.timeZone;
+
+const localOffsets = once(() => posixOffsets(host.timeZone) ?? ((time: number) => host.utcOffset(time)));
+
+export const offsetAt = (time: number) => (time === time ? localOffsets()(time) : NaN);
 
 /** A date whose UTC fields are the local fields of `date`. */
 function shifted(date: Date): Date {
@@ -72,11 +77,8 @@ function toTimeString(this: Date): string {
   if (Number.isNaN(time)) return "Invalid Date";
   const offset = offsetAt(time);
   const name = zoneName(host.timeZone, time, offset / HOUR) ?? refuseBuiltin();
-  const clock = (date: Date) => date.toUTCString().slice(-12, -4);
-  const distance = clock(new NativeDate(Math.abs(offset)))
-    .slice(0, 5)
-    .replace(":", "");
-  return `${clock(shifted(this))} GMT${offset < 0 ? "-" : "+"}${distance} (${name})`;
+  const clock = shifted(this).toUTCString().slice(-12, -4);
+  return `${clock} ${offsetName(offset / HOUR, "long").replace(":", "")} (${name})`;
 }
 
 function toString(this: Date): string {

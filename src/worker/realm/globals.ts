@@ -7,6 +7,7 @@ import { defineComputed, defineMethods } from "./define.ts";
 import { atob, btoa, textEncoderClass } from "./encodings.ts";
 import { installErrors } from "./errors.ts";
 import type { Host } from "./host.ts";
+import { installLocales } from "./locale.ts";
 import { installRandom } from "./random.ts";
 import { end, refuseBuiltin } from "./refusal.ts";
 import { expectOddities } from "./shape.ts";
@@ -24,9 +25,6 @@ const REFUSED: [object, string][] = [
   [Array, "fromAsync"],
   [JSON, "rawJSON isRawJSON"],
   [RegExp, "$1 $2 $3 $4 $5 $6 $7 $8 $9 $& input lastMatch lastParen leftContext rightContext"],
-  [Date.prototype, "toLocaleString toLocaleDateString toLocaleTimeString"],
-  [Number.prototype, "toLocaleString"],
-  [BigInt.prototype, "toLocaleString"],
 ];
 
 /** What QuickJS has and Node 22 lacks. */
@@ -73,6 +71,7 @@ function silentConsole(): object {
 export function installGlobals(host: Host): void {
   installErrors();
   installDate(host);
+  installLocales();
   installUrl(host);
   installRandom();
   installSort();

@@ -1,4 +1,6 @@
-// The long names with which Node ends a date's text, for the time zones that most people live in.
+// The names with which Node ends a date's text, for the time zones that most people live in.
+
+import { posixOffsets } from "./zone_rules.ts";
 
 /** Hours east of UTC in winter, the name with `*` where the season goes, and the zones' cities. */
 const ZONES: [number, string, string][] = [
@@ -47,13 +49,38 @@ function summerName(name: string, city: string): string {
   return name.replace("*", /European|Brasilia/.test(name) ? "Summer" : "Daylight");
 }
 
-/** The name at `time`, when the zone is `hours` east of UTC, if it is known. */
+/** "GMT+05:30", or in short "GMT+5:30" and "GMT-8". */
+export function offsetName(hours: number, length: "long" | "short"): string {
+  const minutes = Math.round(Math.abs(hours) * 3600) / 60;
+  const clock = [minutes / 60, minutes % 60].map((part) => String(Math.floor(part)).padStart(2, "0")).join(":");
+  return `GMT${hours < 0 ? "-" : "+"}${length === "long" ? clock : clock.replace(/^0|:00/g, "")}`;
+}
+
+/** The long name at `time`, when the zone is `hours` east of UTC, if it is known. */
 export function zoneName(zone: string, time: number, hours: number): string | undefined {
   const city = zone.slice(zone.lastIndexOf("/") + 1);
   if (city === "UTC") return "Coordinated Universal Time";
+  if (hours !== 0 && posixOffsets(zone) !== undefined) return offsetName(hours, "long");
   const found = ZONES.find((row) => row[2].split(" ").includes(city));
   if (found === undefined || time < SINCE) return undefined;
   const [winter, name] = found;
   if (hours === winter) return name.replace("*", "Standard");
   return hours === winter + 1 ? summerName(name, city) : undefined;
+}
+
+/** The long names that each language abbreviates. It writes the others as an offset. */
+const ABBREVIATIONS: Partial<Record<string, string>> = {
+  "en-US": `Hawaii-Aleutian Standard=HST,Alaska Standard=AKST,Alaska Daylight=AKDT,Pacific Standard=PST,\
+Pacific Daylight=PDT,Mountain Standard=MST,Mountain Daylight=MDT,Central Standard=CST,Central Daylight=CDT,\
+Eastern Standard=EST,Eastern Daylight=EDT,Atlantic Standard=AST,Atlantic Daylight=ADT,Greenwich Mean=GMT`,
+  "en-GB": `Greenwich Mean=GMT,British Summer=BST,Western European Standard=WET,Western European Summer=WEST,\
+Central European Standard=CET,Central European Summer=CEST,Eastern European Standard=EET,\
+Eastern European Summer=EEST,Gulf Standard=GST`,
+};
+
+/** What `locale` makes of a long name, if that is known. */
+export function shortZoneName(name: string, hours: number, locale: string): string | undefined {
+  if (name === "Coordinated Universal Time") return "UTC";
+  const pairs = ABBREVIATIONS[locale]?.split(",").map((pair) => pair.split("="));
+  return pairs && (pairs.find(([long]) => `${long} Time` === name)?.[1] ?? offsetName(hours, "short"));
 }

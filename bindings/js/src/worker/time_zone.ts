@@ -1,7 +1,7 @@
 const formats = new Map<string, Intl.DateTimeFormat>();
 const LAST_TIME = 8.64e15;
 
-/** Local time less UTC, in milliseconds, at `time`. */
+/** Local time less UTC, in milliseconds, at `time`. A realm works out a POSIX rule by itself. */
 export function utcOffset(timeZone: string, time: number): number {
   if (timeZone === "UTC") return 0;
   let format = formats.get(timeZone);
