@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "conversation/schema.hpp"
+#include "conversation/schema_references.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck {
@@ -23,7 +23,7 @@ const JsonArray* list(const JsonObject& schema, std::string_view key) {
 }
 
 /// `starts`, and all that they refer to or combine.
-Schemas reach(std::vector<const Json*> starts, const Json& root) {
+Schemas reach(std::vector<const Json*> starts, References& references) {
   Schemas all;
   std::unordered_set<const Json*> visited;
   while (!starts.empty()) {
@@ -32,7 +32,7 @@ Schemas reach(std::vector<const Json*> starts, const Json& root) {
     if (next == nullptr || !next->is_object() || !visited.insert(next).second) continue;
     const JsonObject& schema = next->get_object();
     all.push_back(&schema);
-    starts.push_back(follow_reference(schema, root));
+    starts.push_back(references.target(schema));
     for (const char* keyword : {"anyOf", "oneOf", "allOf"}) {
       if (const JsonArray* parts = list(schema, keyword)) {
         for (const Json& part : *parts) starts.push_back(&part);
@@ -74,7 +74,7 @@ const Json* of_member(const JsonObject& schema, std::string_view key) {
   return named == nullptr ? schema.if_contains("additionalProperties") : named;
 }
 
-void unquote(Json& value, const Schemas& schemas, const Json& root, int depth) {
+void unquote(Json& value, const Schemas& schemas, References& references, int depth) {
   constexpr int deepest = 100;
   if (schemas.empty() || depth > deepest) return;
   const auto wants = [&](std::string_view type) {
@@ -89,7 +89,7 @@ void unquote(Json& value, const Schemas& schemas, const Json& root, int depth) {
   const auto descend = [&](Json& part, const auto& schema_of) {
     std::vector<const Json*> starts;
     for (const JsonObject* schema : schemas) starts.push_back(schema_of(*schema));
-    unquote(part, reach(std::move(starts), root), root, depth + 1);
+    unquote(part, reach(std::move(starts), references), references, depth + 1);
   };
   if (JsonArray* items = value.if_array()) {
     for (std::size_t i = 0; i < items->size(); ++i)
@@ -111,7 +111,8 @@ std::optional<Json> as_json(std::string_view text) {
 }
 
 Json unquoted(Json value, const Json& schema) {
-  unquote(value, reach({&schema}, schema), schema, 0);
+  References references(schema);
+  unquote(value, reach({&schema}, references), references, 0);
   return value;
 }
 
