@@ -3,7 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 
-set(shared_layers base url kernel guard conversation host clients)
+set(shared_layers base url toml kernel guard conversation host clients)
 list(TRANSFORM shared_layers PREPEND coatcheck_)
 add_library(coatcheck_shared SHARED)
 foreach(layer IN LISTS shared_layers)

@@ -1,15 +1,16 @@
 # Each folder of src/ is one library. This table is all that each may include and link.
 set(may_use_base "")
 set(may_use_url base)
+set(may_use_toml base url)
 set(may_use_kernel base url)
 set(may_use_guard base url kernel)
-set(may_use_hook base url kernel guard)
+set(may_use_hook base url toml kernel guard)
 set(may_use_models base url)
 set(may_use_conversation base url kernel)
 set(may_use_plan base)
 set(may_use_worker base plan)
 set(may_use_host base url kernel guard conversation)
-set(may_use_clients base url kernel models conversation host)
+set(may_use_clients base url toml kernel models conversation host)
 set(may_use_cli base url kernel guard hook conversation host clients)
 
 add_library(coatcheck_warnings INTERFACE)

@@ -2,7 +2,7 @@
 
 #include "clients/contract_files.hpp"
 #include "clients/http.hpp"
-#include "clients/toml_section.hpp"
+#include "toml/section.hpp"
 #include "host/files.hpp"
 #include "host/machine.hpp"
 #include "url/text.hpp"
@@ -11,7 +11,6 @@ namespace coatcheck {
 namespace {
 
 namespace fs = std::filesystem;
-using clients::Section;
 
 constexpr const char* a_url = "a URL that starts with http:// or https://";
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "clients/toml_section.hpp"
+#include "toml/section.hpp"
 
 namespace coatcheck::clients {
 

@@ -1,4 +1,4 @@
-#include "clients/toml_section.hpp"
+#include "toml/section.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +19,7 @@
 
 #include "url/text.hpp"
 
-namespace coatcheck::clients {
+namespace coatcheck {
 namespace {
 
 constexpr double longest_time = 365.0 * 24 * 60 * 60;
@@ -188,4 +188,4 @@ void Section::demand(std::string_view key, std::string_view wanted) const {
   fail(key, "`" + table_->path + std::string(key) + "` must be " + std::string(wanted));
 }
 
-}  // namespace coatcheck::clients
+}  // namespace coatcheck

@@ -11,7 +11,7 @@
 
 #include "coatcheck/json.hpp"
 
-namespace coatcheck::clients {
+namespace coatcheck {
 
 /// A table of a TOML file, read key by key. Every fault is an `Error` of one line: "FILE:LINE: cause".
 class Section {
@@ -56,4 +56,4 @@ class Section {
   std::shared_ptr<const Table> table_;
 };
 
-}  // namespace coatcheck::clients
+}  // namespace coatcheck

@@ -1,0 +1,1 @@
+coatcheck_layer(toml USES base url)
