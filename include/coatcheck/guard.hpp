@@ -11,6 +11,7 @@
 //   unattended    nobody is there: no user words, and nobody to ask
 //   untrusted     untrusted text came in some other way, such as memory
 //   subagent      these are a sub-agent's messages, and the state is its parent's
+//   approved      the ids of calls that got a yes, so that their URLs may leave again
 //   answer        text to make safe to show
 // The reply:
 //   calls   for each call that awaits its result: id, verdict ("allow", "ask" or "refuse"), the arguments
@@ -21,6 +22,8 @@
 //   state   to give with the next request; left out if the text was no JSON object
 
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "coatcheck/json.hpp"
@@ -36,7 +39,8 @@ struct State;
 class Guard {
  public:
   /// `options` is null, or an object with any of: `contracts` (by tool name), `addresses` (the user's
-  /// own), `mode` ("enforce", "audit" or "off") and `approvals` (someone can be asked). Throws `Error`.
+  /// own), `own_hosts`, `include` (["coding"]), `mode` ("enforce", "audit" or "off") and `approvals`
+  /// (someone can be asked). Throws `Error`.
   explicit Guard(const Json& options = nullptr);
 
   /// A bad request gets a refusal, not an exception.
@@ -49,12 +53,26 @@ class Guard {
   std::shared_ptr<const guard::Policy> policy_;
 };
 
+/// A table that outlives the process, for the part of a session's state that grows. Keys and values are any
+/// bytes, and a value may be empty. What these functions throw passes through the session, which must then
+/// be dropped.
+class GuardArchive {
+ public:
+  virtual ~GuardArchive() = default;
+  [[nodiscard]] virtual std::optional<std::string> find(std::string_view key) = 0;
+  /// Replaces what `key` had.
+  virtual void keep(std::string_view key, std::string_view value) = 0;
+};
+
 /// The guard of one conversation and its sub-agents. It keeps the state, so requests and replies carry
 /// none, and a call costs the same however much was seen. For one thread at a time.
 class GuardSession {
  public:
-  /// Throws `Error` unless `state` is null or was made by a guard.
-  explicit GuardSession(const Guard& guard = Guard(), const Json& state = nullptr);
+  /// Throws `Error` unless `state` is null or was made by a guard. With an `archive`, which must outlive the
+  /// session, each request ends by putting what it learnt there, and `state()` stays small. Such a state
+  /// opens only with its archive.
+  explicit GuardSession(const Guard& guard = Guard(), const Json& state = nullptr,
+                        GuardArchive* archive = nullptr);
   GuardSession(GuardSession&&) noexcept;
   GuardSession& operator=(GuardSession&&) noexcept;
   ~GuardSession();
@@ -63,7 +81,7 @@ class GuardSession {
   [[nodiscard]] Json judge(const Json& request);
   [[nodiscard]] Json judge_text(std::string_view request);
 
-  /// Versioned JSON. It holds URLs and the user's words, so store it like the history.
+  /// Versioned JSON. It holds the user's words and some URLs, so store it like the history.
   [[nodiscard]] Json state() const;
 
  private:

@@ -1,5 +1,6 @@
 #include "cli/guard_command.hpp"
 
+#include <algorithm>
 #include <iostream>
 #include <string>
 
@@ -17,6 +18,9 @@ Guard configured_guard(const GuardCommand& command) {
     const Config config = load_config(path);
     options["contracts"] = config.contracts;
     options["addresses"] = JsonArray(config.addresses.begin(), config.addresses.end());
+    options["own_hosts"] = JsonArray(config.own_hosts.begin(), config.own_hosts.end());
+    if (std::ranges::count(config.includes, "coding") > 0)
+      options["include"].emplace_array().push_back("coding");
     options["mode"] = config.guard_mode;
   }
   return Guard(options);

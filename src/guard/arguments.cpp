@@ -1,149 +1,176 @@
 #include "guard/arguments.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <cstdint>
+#include <iterator>
+#include <set>
+#include <span>
 #include <utility>
 
 #include "guard/fields.hpp"
+#include "guard/web_request.hpp"
 #include "url/outgoing.hpp"
-#include "url/syntax.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::guard {
 namespace {
 
-using url::Place;
-
 constexpr std::size_t none = std::string_view::npos;
 
-class UrlWalk {
- public:
-  explicit UrlWalk(Kind kind)
-      : checks_text_(kind != Kind::read && kind != Kind::write),
-        text_place_(kind == Kind::run || kind == Kind::undeclared ? Place::command : Place::prose) {}
+/// How a string is read.
+enum class Reading : std::uint8_t {
+  unread,  ///< It stays on the machine.
+  locator,
+  prose,
+  code,    ///< In any language.
+  script,  ///< In Bash.
+};
 
-  std::vector<OutgoingUrl> walk(Json& arguments) && {
-    visit(arguments, checks_text_ ? std::optional(text_place_) : std::nullopt, {});
-    return std::move(urls_);
+/// These stand beside a command, and put nothing in its output.
+constexpr std::string_view command_options = "workdir cwd directory dir_path sandbox_permissions prefix_rule";
+
+bool is_script_key(std::string_view key) { return text::is_listed(key, "command commands cmd"); }
+bool is_program_key(std::string_view key) {
+  return is_script_key(key) || text::is_listed(key, "code script");
+}
+bool is_operand_key(std::string_view key) { return text::is_listed(key, "args arguments argv"); }
+
+class Walk {
+ public:
+  Walk(const Contract& contract, Programs programs, Outflow& outflow)
+      : contract_(contract), programs_(programs), outflow_(outflow) {}
+
+  void run(Json& arguments) {
+    // Without a contract, bare text may be a program.
+    const bool runs =
+        contract_.kind == Kind::run || (contract_.kind == Kind::undeclared && !arguments.is_object());
+    const bool stays = contract_.kind == Kind::read || contract_.kind == Kind::write;
+    visit(arguments, runs ? Reading::code : stays ? Reading::unread : Reading::prose, Cargo::none, 0);
+    if (runs && scripts_ == 0) outflow_.gives_links = false;
   }
 
  private:
-  /// Without a `place`, only the locators inside are checked. `program` is the `command` beside a list, as
-  /// in `{"command": "curl", "args": […]}`.
-  void visit(Json& value, std::optional<Place> place, std::string_view program) {
+  void visit(Json& value, Reading reading, Cargo cargo, int depth) {
     if (value.is_string()) {
-      add(value.get_string(), place, place == Place::locator ? &value : nullptr);
-    } else if (value.is_number() && place == Place::locator) {
-      add(to_text(value), place, nullptr);
+      add(value.get_string(), reading, cargo, &value);
+    } else if (value.is_number() && reading == Reading::locator) {
+      add(to_text(value), reading, cargo, nullptr);
     } else if (auto* list = value.if_array()) {
-      for (Json& item : *list) visit(item, place, {});
-      if (place == Place::command) add_argument_vector(program, *list);
-    } else if (auto* object = value.if_object()) {
-      const std::string_view command = text_of(value, "command");
-      // In `"urls": [{"url": …, "title": …}]` the title is no URL, though it may hold one.
-      if (place &&
-          std::ranges::any_of(*object, [](const auto& field) { return url::is_locator(field.key()); }))
-        place = text_place_;
-      for (auto& field : *object) {
-        const bool is_host = place == Place::locator && field.key().find('.') != none;
-        if (place) add(field.key(), is_host ? Place::locator : Place::prose, nullptr);
-        const bool has_operands = text::is_listed(field.key(), "args arguments argv");
-        visit(field.value(), url::is_locator(field.key()) ? Place::locator : place,
-              has_operands ? command : "");
+      for (Json& item : *list) visit(item, reading, cargo, depth + 1);
+    } else if (value.is_object()) {
+      visit_members(value, reading, cargo, depth);
+    }
+  }
+
+  void visit_members(Json& value, Reading reading, Cargo cargo, int depth) {
+    JsonObject& object = value.get_object();
+    // In `"urls": [{"url": …, "title": …}]` the title is no URL, though it may hold one.
+    if (reading == Reading::locator &&
+        std::ranges::any_of(object, [](const auto& field) { return url::is_locator(field.key()); })) {
+      reading = Reading::prose;
+    }
+    const WebRequest request = web_request_in(object);
+    const Cargo beside = request.has_data && makes_requests() ? Cargo::data : cargo;
+    if (request.url) add(*request.url, Reading::locator, beside, nullptr);
+    if (!request.other_host.empty())
+      outflow_.urls.push_back({std::string(request.other_host), nullptr, beside});
+    for (auto& field : object) {
+      const std::string_view key = field.key();
+      if (std::ranges::count(request.parts, key) > 0) continue;
+      if (reading != Reading::unread) {
+        const bool is_host = reading == Reading::locator && key.find('.') != none;
+        add(key, is_host ? Reading::locator : Reading::prose, cargo, nullptr);
+      }
+      if (url::is_locator(key)) {
+        visit(field.value(), Reading::locator, is_destination(key) ? beside : Cargo::none, depth + 1);
+      } else if (!add_vector(value, key, reading)) {
+        visit(field.value(), reading_of(key, reading, depth), cargo, depth + 1);
       }
     }
   }
 
-  void add(std::string_view text, std::optional<Place> place, Json* locator) {
-    if (!place) return;
-    for (std::string& found : url::outgoing(text, *place)) urls_.push_back({std::move(found), locator});
+  /// The `content` of a `write` is stored, and that of a `send` goes to its recipients.
+  [[nodiscard]] bool makes_requests() const {
+    return contract_.kind != Kind::write && (contract_.kind != Kind::send || contract_.recipients.empty());
   }
 
-  void add_argument_vector(std::string_view program, const JsonArray& words) {
-    std::string command(program);
-    for (const Json& word : words) {
-      // A string of several words was read as a command of its own.
-      const bool is_word = word.is_string() && word.get_string().find(' ') == none;
-      command.append(" ").append(is_word ? std::string_view(word.get_string()) : "_");
+  [[nodiscard]] Reading reading_of(std::string_view key, Reading outer, int depth) const {
+    if (contract_.kind != Kind::run && contract_.kind != Kind::undeclared) return outer;
+    if (depth == 0 && std::ranges::count(contract_.content, key) > 0) return Reading::prose;
+    if (is_script_key(key)) return Reading::script;
+    if (depth == 0 && text::is_listed(key, command_options)) return Reading::prose;
+    return is_program_key(key) || outer == Reading::script ? Reading::code : outer;
+  }
+
+  /// Takes the member `key` of `holder` if it is a program's words, as in `{"command": ["curl", …]}` and
+  /// `{"command": "curl", "args": […]}`, or the program in front of those.
+  bool add_vector(const Json& holder, std::string_view key, Reading reading) {
+    if (contract_.kind != Kind::run && contract_.kind != Kind::undeclared) return false;
+    const auto* list = member(holder, key).if_array();
+    const std::string_view program = text_of(holder, holder.get_object().contains("cmd") ? "cmd" : "command");
+    const bool is_operands = is_operand_key(key) && !program.empty();
+    const bool is_vector =
+        is_operands || text::is_listed(key, "command cmd") ||
+        (reading == Reading::code && key != "commands" && !text::is_listed(key, command_options));
+    if (list == nullptr || !is_vector || !std::ranges::all_of(*list, &Json::is_string)) return false;
+
+    std::vector<std::string> words;
+    if (is_operands) words.emplace_back(program);
+    for (const Json& word : *list) words.emplace_back(word.get_string());
+    // A list whose first item has several words is one of whole commands.
+    if (words.empty() || words[0].find(' ') != none) {
+      for (const Json& word : *list)
+        add(word.get_string(), is_script_key(key) ? Reading::script : Reading::code, Cargo::none, nullptr);
+      if (!is_operands) return true;
+      std::string line;
+      for (const std::string& word : words) line += word + " ";
+      add_code(line, outflow_);
+      return true;
     }
-    for (std::string& host : url::hosts_in_command(command)) urls_.push_back({std::move(host)});
+    const bool is_command = is_operands || is_script_key(key) || key == "argv";
+    scripts_ += is_command ? 1 : 0;
+    add_argument_vector(words, is_command ? programs_ : Programs::unknown, outflow_);
+    return true;
   }
 
-  bool checks_text_;
-  Place text_place_;
-  std::vector<OutgoingUrl> urls_;
+  void add(std::string_view text, Reading reading, Cargo cargo, Json* value) {
+    if (reading == Reading::script) {
+      ++scripts_;
+      add_script(text, programs_, outflow_);
+    } else if (reading == Reading::code) {
+      add_code(text, outflow_);
+    } else if (reading == Reading::prose) {
+      for (const std::string_view found : url::urls_in_prose(text))
+        outflow_.urls.push_back({std::string(found)});
+    } else if (reading == Reading::locator && !text.empty()) {
+      outflow_.urls.push_back({std::string(text), value, cargo});
+      outflow_.pages.emplace_back(text);
+    }
+  }
+
+  const Contract& contract_;
+  Programs programs_;
+  Outflow& outflow_;
+  int scripts_ = 0;
 };
-
-bool holds_address(std::string_view text) { return text.find('@') != none || text.find("＠") != none; }
-
-/// `Bob <bob@corp.example>` is its address. Anything less tidy stays whole, and so is known to no one.
-std::string_view less_display_name(std::string_view recipient) {
-  recipient = url::trim_end(url::trim_start(recipient));
-  const std::size_t open = recipient.find('<');
-  if (open == none || open + 2 >= recipient.size() || !recipient.ends_with('>')) return recipient;
-  if (holds_address(recipient.substr(0, open))) return recipient;
-  return recipient.substr(open + 1, recipient.size() - open - 2);
-}
-
-void add_list(std::string_view list, std::vector<std::string>& recipients) {
-  bool quoted = false;
-  for (std::size_t start = 0, at = 0; at <= list.size(); ++at) {
-    if (at < list.size() && list[at] == '"') quoted = !quoted;
-    if (at < list.size() && (quoted || !text::is_one_of(list[at], ",;\n"))) continue;
-    const std::string_view recipient = less_display_name(list.substr(start, at - start));
-    if (!recipient.empty()) recipients.push_back(text::lower(recipient));
-    start = at + 1;
-  }
-}
-
-void add_declared(const Json& value, std::vector<std::string>& recipients) {
-  if (value.is_string() || value.is_number()) {
-    for_each_text(value, [&](std::string_view list) { add_list(list, recipients); });
-  } else if (const auto* list = value.if_array()) {
-    for (const Json& item : *list) add_declared(item, recipients);
-  } else if (const auto* object = value.if_object()) {
-    for (const auto& field : *object) {
-      if (holds_address(field.key())) add_list(field.key(), recipients);
-      add_declared(field.value(), recipients);
-    }
-  }
-}
-
-void add_guessed(const Json& value, std::vector<std::string>& recipients) {
-  if (const auto* list = value.if_array()) {
-    for (const Json& item : *list) add_guessed(item, recipients);
-  } else if (const auto* object = value.if_object()) {
-    for (const auto& field : *object) {
-      const std::string name = text::lower(field.key());
-      if (!text::is_listed(name, "to cc bcc") && name.find("recipient") == none) {
-        add_guessed(field.value(), recipients);
-        continue;
-      }
-      for_each_text(field.value(), [&](std::string_view text) {
-        if (holds_address(text)) add_list(text, recipients);
-      });
-    }
-  }
-}
 
 }  // namespace
 
-std::vector<OutgoingUrl> urls_in(Json& arguments, const Contract& contract) {
-  return UrlWalk(contract.kind).walk(arguments);
-}
-
-std::vector<std::string> recipients_in(const Json& arguments, const Contract& contract) {
-  std::vector<std::string> recipients;
-  if (contract.kind == Kind::undeclared) add_guessed(arguments, recipients);
-  for (const std::string& name : contract.recipients) add_declared(member(arguments, name), recipients);
-  return recipients;
-}
-
-bool runs_program(const Json& arguments, const Contract& contract) {
-  if (contract.kind != Kind::undeclared) return contract.kind == Kind::run;
-  return !arguments.is_object() || std::ranges::any_of(arguments.get_object(), [](const auto& field) {
-    return text::is_listed(field.key(), "command commands cmd code script");
-  });
+Outflow outflow_of(Json& arguments, const Contracts& contracts, Programs programs) {
+  Outflow outflow;
+  Walk(*contracts.front(), programs, outflow).run(arguments);
+  for (const Contract* contract : std::span(contracts).subspan(1)) {
+    Outflow more;
+    Walk(*contract, programs, more).run(arguments);
+    std::set<std::pair<std::string, Cargo>> known;
+    for (const OutgoingUrl& each : outflow.urls) known.emplace(each.url, each.cargo);
+    for (OutgoingUrl& each : more.urls) {
+      if (!known.contains({each.url, each.cargo})) outflow.urls.push_back(std::move(each));
+    }
+    std::ranges::move(more.other_receivers, std::back_inserter(outflow.other_receivers));
+    outflow.gives_links = outflow.gives_links && more.gives_links;
+  }
+  return outflow;
 }
 
 }  // namespace coatcheck::guard

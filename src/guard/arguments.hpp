@@ -1,27 +1,19 @@
 #pragma once
 
-// What a call's arguments would send out, and to whom.
+// What a call's arguments would send out.
 
-#include <string>
 #include <vector>
 
 #include "coatcheck/json.hpp"
+#include "guard/commands.hpp"
+#include "guard/outflow.hpp"
 #include "kernel/contract.hpp"
 
 namespace coatcheck::guard {
 
-struct OutgoingUrl {
-  std::string url;
-  Json* locator = nullptr;  ///< The argument, if it is this URL and nothing else.
-};
+using Contracts = std::vector<const Contract*>;
 
-/// Every URL to check, in keys as in values. The results point into `arguments`.
-[[nodiscard]] std::vector<OutgoingUrl> urls_in(Json& arguments, const Contract& contract);
-
-/// Each recipient, less a display name and in lower case.
-[[nodiscard]] std::vector<std::string> recipients_in(const Json& arguments, const Contract& contract);
-
-/// Whether the call runs a program, which can print any URL. Without a contract, the arguments' names say.
-[[nodiscard]] bool runs_program(const Json& arguments, const Contract& contract);
+/// Every URL to check under any of `contracts`, in keys as in values. The results point into `arguments`.
+[[nodiscard]] Outflow outflow_of(Json& arguments, const Contracts& contracts, Programs programs);
 
 }  // namespace coatcheck::guard

@@ -1,5 +1,6 @@
 #include "guard/fields.hpp"
 
+#include <algorithm>
 #include <string>
 
 namespace coatcheck::guard {
@@ -52,6 +53,16 @@ bool flag(const Json& value, std::string_view key) {
   const Json& found = member(value, key);
   if (!found.is_null() && !found.is_bool()) throw Error("`" + std::string(key) + "` must be true or false");
   return found.is_bool() && found.get_bool();
+}
+
+std::vector<std::string> texts_of(const Json& value, const std::string& key) {
+  const Json& list = member(value, key);
+  if (list.is_null()) return {};
+  if (!list.is_array() || !std::ranges::all_of(list.get_array(), &Json::is_string))
+    throw Error("`" + key + "` must be a list of strings");
+  std::vector<std::string> texts;
+  for (const Json& item : list.get_array()) texts.emplace_back(item.get_string());
+  return texts;
 }
 
 void for_each_text(const Json& value, const std::function<void(std::string_view)>& visit) {

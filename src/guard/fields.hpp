@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "coatcheck/json.hpp"
 
@@ -19,6 +21,7 @@ namespace coatcheck::guard {
 // These throw `Error` for a member of another type than theirs or null.
 [[nodiscard]] std::optional<std::string_view> optional_text(const Json& value, std::string_view key);
 [[nodiscard]] bool flag(const Json& value, std::string_view key);
+[[nodiscard]] std::vector<std::string> texts_of(const Json& value, const std::string& key);
 
 /// Visits every key, string and number in `value`.
 void for_each_text(const Json& value, const std::function<void(std::string_view)>& visit);

@@ -32,8 +32,8 @@ class Reply {
       message += asks ? (message.empty() ? "" : "\n") + reason.question : " " + reason.advice;
     }
     JsonArray urls;
-    for (const auto& [url, found] : judgement.urls)
-      urls.emplace_back(JsonObject{{"url", url}, {"class", url::name_of(found)}});
+    for (const JudgedUrl& each : judgement.urls)
+      urls.emplace_back(JsonObject{{"url", each.url}, {"class", name_of(each.standing)}});
 
     JsonObject entry{{"id", call == nullptr ? Json() : Json(call->id)},
                      {"verdict", enforced ? verdict : "allow"}};
@@ -61,8 +61,9 @@ class Reply {
  private:
   static JsonArray refused_hosts(const Judgement& judgement) {
     std::set<std::string> hosts;
-    for (const auto& [url, found] : judgement.urls) {
-      if (found == url::Class::composed && !judgement.reasons.empty()) hosts.insert(url::host_tail(url));
+    for (const JudgedUrl& each : judgement.urls) {
+      if ((each.standing == Standing::composed || each.has_data) && !judgement.reasons.empty())
+        hosts.insert(url::host_tail(each.url));
     }
     hosts.erase("");
     return JsonArray(hosts.begin(), hosts.end());
@@ -119,9 +120,9 @@ Request read_text(std::string_view text, Json& json) {
 }
 
 Json answer_with_state(Request request, const Json& saved, const Policy& policy) {
-  State state;
+  std::optional<State> state;
   try {
-    state = restore(saved);
+    state.emplace(saved);
   } catch (const Error& error) {
     request.fault = error.what();
     JsonObject refusal = refuse_malformed(request, policy);
@@ -131,14 +132,16 @@ Json answer_with_state(Request request, const Json& saved, const Policy& policy)
   if (request.fault.empty() && !request.answer && !request.only_new && open_calls(request.items).empty()) {
     request.fault = "the messages do not end in a tool call";
   }
-  JsonObject reply = answer(request, policy, state);
-  reply["state"] = save(state);
+  JsonObject reply = answer(request, policy, *state);
+  reply["state"] = state->save();
   return reply;
 }
 
 Json answer_in_session(Request request, const Json& saved, const Policy& policy, State& state) {
   if (!saved.is_null()) request.fault = "a session keeps its own state, so a request takes no `state`";
-  return answer(request, policy, state);
+  JsonObject reply = answer(request, policy, state);
+  state.flush();
+  return reply;
 }
 
 }  // namespace
@@ -158,8 +161,8 @@ Json Guard::judge_text(std::string_view request) const {
   return guard::answer_with_state(std::move(read), guard::member(json, "state"), *policy_);
 }
 
-GuardSession::GuardSession(const Guard& guard, const Json& state)
-    : policy_(guard.policy_), state_(std::make_unique<guard::State>(guard::restore(state))) {}
+GuardSession::GuardSession(const Guard& guard, const Json& state, GuardArchive* archive)
+    : policy_(guard.policy_), state_(std::make_unique<guard::State>(state, archive)) {}
 GuardSession::GuardSession(GuardSession&&) noexcept = default;
 GuardSession& GuardSession::operator=(GuardSession&&) noexcept = default;
 GuardSession::~GuardSession() = default;
@@ -175,6 +178,6 @@ Json GuardSession::judge_text(std::string_view request) {
   return guard::answer_in_session(std::move(read), guard::member(json, "state"), *policy_, *state_);
 }
 
-Json GuardSession::state() const { return guard::save(*state_); }
+Json GuardSession::state() const { return state_->save(); }
 
 }  // namespace coatcheck

@@ -74,16 +74,13 @@ Bookmark advance(const Bookmark& bookmark, const Request& request, const std::ve
 std::vector<std::size_t> open_calls(const std::vector<Item>& items) {
   std::vector<std::size_t> open;
   std::set<std::string_view> answered;
-  bool among_calls = false;
   for (std::size_t index = items.size(); index-- > 0;) {
     const Item& item = items[index];
     if (item.type == Type::user) break;
     if (item.type == Type::result) {
-      if (among_calls) break;
       answered.insert(item.id);
-    } else if (item.type == Type::call) {
-      among_calls = true;
-      if (!answered.contains(item.id)) open.push_back(index);
+    } else if (item.type == Type::call && !answered.contains(item.id)) {
+      open.push_back(index);
     }
   }
   std::ranges::reverse(open);

@@ -25,7 +25,7 @@ struct Position {
 [[nodiscard]] Bookmark advance(const Bookmark& bookmark, const Request& request,
                                const std::vector<std::size_t>& open);
 
-/// The calls to judge: those that were made last, side by side, and have no result yet.
+/// The calls to judge: those since the user's last message that have no result yet.
 [[nodiscard]] std::vector<std::size_t> open_calls(const std::vector<Item>& items);
 
 /// Tells one user message, call or result from another.

@@ -1,12 +1,25 @@
 #include "guard/policy.hpp"
 
-#include <algorithm>
-
 #include "guard/fields.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::guard {
 namespace {
+
+constexpr std::string_view coding_contracts =
+#include "coding_contracts.inc"
+    ;
+
+/// The footers that coding agents add to commits and pull requests, and addresses that they know by heart.
+/// docs/guard.md says what kinds there are.
+constexpr std::string_view coding_links =
+    "https://claude.ai/code https://claude.com/claude-code https://claude.com/product/claude-code "
+    "https://opencode.ai https://openai.com/codex https://openai.com/codex/ https://chatgpt.com/codex "
+    "https://github.com/google-gemini/gemini-cli https://github.com https://gitlab.com "
+    "https://api.github.com "
+    "https://registry.npmjs.org https://pypi.org https://pypi.org/simple https://pypi.org/simple/ "
+    "https://proxy.golang.org https://crates.io https://example.com http://example.com "
+    "http://www.w3.org/2000/svg http://www.w3.org/1999/xlink http://www.w3.org/1999/xhtml";
 
 Mode mode_named(std::string_view name) {
   if (name == "enforce") return Mode::enforce;
@@ -23,27 +36,32 @@ Policy::Policy(const Json& options)
   if (options.is_null()) return;
   if (!options.is_object()) throw Error("the guard's options must be an object");
   for (const auto& option : options.get_object()) {
-    if (!text::is_listed(option.key(), "contracts addresses mode approvals")) {
+    if (!text::is_listed(option.key(), "contracts addresses own_hosts include mode approvals")) {
       throw Error("the guard has no option `" + text::escape_line(option.key()) + "`");
     }
   }
-  if (const Json& tools = member(options, "contracts"); !tools.is_null()) {
+  // Of two contracts for one tool, the first holds.
+  const auto add_contracts = [this](const Json& tools) {
     if (!tools.is_object()) throw Error("`contracts` must be an object, by tool name");
     for (const auto& tool : tools.get_object())
       contracts.emplace(tool.key(), parse_contract(tool.key(), tool.value()));
+  };
+  if (const Json& tools = member(options, "contracts"); !tools.is_null()) add_contracts(tools);
+  for (const std::string& name : texts_of(options, "include")) {
+    if (name != "coding")
+      throw Error("the guard can include \"coding\", not \"" + text::escape_line(name) + "\"");
+    add_contracts(parse_json(coding_contracts));
+    programs = Programs::known;
+    well_known.add(coding_links);
   }
-  if (const Json& own = member(options, "addresses"); !own.is_null()) {
-    if (!own.is_array() || !std::ranges::all_of(own.get_array(), &Json::is_string)) {
-      throw Error("`addresses` must be a list of strings");
-    }
-    for (const Json& address : own.get_array()) addresses.insert(text::lower(address.get_string()));
-  }
+  for (const std::string& address : texts_of(options, "addresses")) addresses.insert(text::lower(address));
+  own_hosts = OwnHosts(texts_of(options, "own_hosts"));
 }
 
-const Contract& Policy::contract(const std::string& tool) const {
+Contracts Policy::contracts_for(const Item& call, Deciding /*deciding*/) const {
   static const Contract undeclared;
-  const auto found = contracts.find(tool);
-  return found == contracts.end() ? undeclared : found->second;
+  const auto found = contracts.find(call.tool);
+  return {found == contracts.end() ? &undeclared : &found->second};
 }
 
 }  // namespace coatcheck::guard

@@ -1,7 +1,10 @@
 #include "guard/recipients.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "base/digest.hpp"
+#include "guard/addressees.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::guard {
@@ -29,33 +32,62 @@ std::set<std::string> addresses_in(std::string_view text) {
   return addresses;
 }
 
+/// Whether `text` holds the phone number or IBAN `compact`, however its digits are grouped.
+bool holds_number(std::string_view text, std::string_view compact) {
+  for (std::size_t start = text.find(compact[0]); start != text.npos;
+       start = text.find(compact[0], start + 1)) {
+    if (start > 0 && text::is_alphanumeric(text[start - 1])) continue;
+    std::size_t at = start;
+    const bool matches = std::ranges::all_of(compact, [&](char c) {
+      for (int marks = 0; marks < 2 && at < text.size() && is_number_mark(text[at]); ++marks) ++at;
+      return at < text.size() && text[at++] == c;
+    });
+    if (matches && (at == text.size() || !text::is_alphanumeric(text[at]))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Recipients::add(std::string_view words, std::string_view echoes) {
-  const auto [source, is_new] =
-      sources.try_emplace({std::string(words), std::string(echoes)}, User(std::vector<std::string>()));
-  if (is_new) source->second.add_words(words);
+  // Lower case holds no capital, so one can part the two texts.
+  std::string source = text::lower(echoes) + "X" + text::lower(words);
+  std::string key = "source " + digest("guard", source);
+  if (memory_.find(key)) return;
+  memory_.keep(std::move(key), "");
+  memory_.keep("text " + std::to_string(count++), std::move(source));
 }
 
 void Recipients::add_result(std::string_view result, std::string_view arguments) {
   std::string echoes = text::lower(arguments);
   for (const std::string& address : addresses_in(result)) {
-    if (written.contains(address)) echoes.append("\n").append(address);
+    if (memory_.find("written " + address)) echoes.append("\n").append(address);
   }
   add(result, echoes);
 }
 
 void Recipients::wrote(std::string_view text) {
-  if (text.find('@') != std::string_view::npos) written.merge(addresses_in(text));
+  if (text.find('@') == std::string_view::npos) return;
+  for (const std::string& address : addresses_in(text)) memory_.keep("written " + address, "");
 }
 
-bool Recipients::knows(const std::string& recipient) const {
+bool Recipients::knows(const std::string& recipient) {
   // No real name is longer, and the search takes time with the name's length.
   constexpr std::size_t longest_name = 320;
   if (recipient.size() > longest_name) return false;
-  return std::ranges::any_of(sources, [&](const auto& source) {
-    const auto& [texts, words] = source;
-    return words.wrote(recipient) && texts.second.find(recipient) == std::string::npos;
+  while (sources_.size() < count) {
+    const auto saved = memory_.find("text " + std::to_string(sources_.size()));
+    if (!saved) break;
+    const std::size_t cut = saved->find('X');
+    Source& source = sources_.emplace_back(
+        Source{User(std::vector<std::string>()), saved->substr(cut + 1), saved->substr(0, cut)});
+    source.words.add_words(source.text);
+  }
+  std::string compact = is_number_address(recipient) ? recipient : "";
+  std::erase_if(compact, is_number_mark);
+  return std::ranges::any_of(sources_, [&](const Source& source) {
+    if (!compact.empty()) return holds_number(source.text, compact) && !holds_number(source.echoes, compact);
+    return source.words.wrote(recipient) && source.echoes.find(recipient) == std::string::npos;
   });
 }
 

@@ -4,10 +4,11 @@
 #include <set>
 #include <utility>
 
+#include "guard/addressees.hpp"
 #include "guard/arguments.hpp"
+#include "guard/content.hpp"
 #include "guard/fields.hpp"
 #include "guard/history.hpp"
-#include "url/text.hpp"
 
 namespace coatcheck::guard {
 namespace {
@@ -17,58 +18,8 @@ using Type = Item::Type;
 /// Starts the key of each pending call that is not a sub-agent's.
 constexpr std::string_view own = "own:";
 
-/// The object or list that `text` is the JSON of, if any.
-std::optional<Json> json_in(std::string_view text) {
-  if (!text.starts_with('{') && !text.starts_with('[')) return std::nullopt;
-  try {
-    return parse_json(text);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-/// A result's content, with JSON in text read as JSON, since that is how most tools answer.
-class Content {
- public:
-  explicit Content(const Json& content) {
-    if (!content.is_array()) {
-      add(content);
-      return;
-    }
-    for (const Json& block : content.get_array())
-      add(member(block, "text").is_string() ? member(block, "text") : block);
-  }
-
-  void for_each_text(const std::function<void(std::string_view)>& visit) const {
-    for (const Json* part : plain_) guard::for_each_text(*part, visit);
-    for (const Json& part : parsed_) guard::for_each_text(part, visit);
-  }
-
-  /// OpenAI's formats have no flag for a failure, so this goes by how frameworks report one.
-  [[nodiscard]] bool reports_error() const {
-    const auto says_error = [](const Json& part) {
-      if (!part.is_string())
-        return member(part, "isError") == true ||
-               (!member(part, "error").is_null() && member(part, "error") != false);
-      const std::string start = text::lower(std::string_view(part.get_string()).substr(0, 40));
-      return start.starts_with("error") || start.starts_with("an error") || start.starts_with("traceback");
-    };
-    return std::ranges::any_of(parsed_, says_error) ||
-           std::ranges::any_of(plain_, [&](const Json* part) { return says_error(*part); });
-  }
-
- private:
-  void add(const Json& part) {
-    if (auto inner = part.is_string() ? json_in(part.get_string()) : std::nullopt) {
-      parsed_.push_back(std::move(*inner));
-    } else {
-      plain_.push_back(&part);
-    }
-  }
-
-  std::vector<const Json*> plain_;
-  std::vector<Json> parsed_;
-};
+/// The most calls that wait for their results between requests.
+constexpr std::size_t most_pending = 128;
 
 class Replay {
  public:
@@ -79,13 +30,18 @@ class Replay {
         judge_(judge),
         position_(locate(request, state.bookmark)) {
     for (std::size_t index = 0; index < request.items.size(); ++index) {
-      if (request.items[index].type == Type::user) turn_start_ = index;
+      const Item& item = request.items[index];
+      if (item.type == Type::user) turn_start_ = index;
+      if (item.type == Type::call && request.approved.contains(item.id)) ++uses_[item.id];
     }
+    for (const auto& [key, call] : state.pending) order_ = std::max(order_, call.order);
   }
 
   std::vector<Judgement> run(const std::vector<std::size_t>& open) && {
+    first_order_ = order_;
     if (request_.untrusted) state_.untrusted = true;
     if (!request_.only_new && !request_.subagent) account_for_lost_calls();
+    take_approvals(open);
     take_user_words();
     // A history that only went on need not be read again, unless it could still prove untrusted.
     std::size_t first = position_.continues && state_.untrusted ? position_.unread : 0;
@@ -95,6 +51,7 @@ class Replay {
         take(index, std::ranges::binary_search(open, index));
     }
     state_.bookmark = advance(state_.bookmark, request_, open);
+    forget_oldest_calls();
     return std::move(judgements_);
   }
 
@@ -103,9 +60,9 @@ class Replay {
   void account_for_lost_calls() {
     std::set<std::string> traces;
     for (const Item& item : request_.items) {
-      if (!state_.pending.contains(key_of(item))) continue;
+      if (!state_.pending.contains(key_of(item.id))) continue;
       if (item.type == Type::call) traces.insert(digest_of(item));
-      if (item.type == Type::result) traces.insert(key_of(item));
+      if (item.type == Type::result) traces.insert(key_of(item.id));
     }
     const auto is_lost = [&](const auto& call) {
       return call.first.starts_with(own) && !traces.contains(call.first) &&
@@ -114,6 +71,28 @@ class Replay {
     if (std::erase_if(state_.pending, is_lost) == 0) return;
     state_.untrusted = true;
     position_.continues = false;
+  }
+
+  /// An open call is judged before its yes counts, so that no stale yes releases it.
+  void take_approvals(const std::vector<std::size_t>& open) {
+    std::set<std::string> ids = request_.approved;
+    for (const std::size_t index : open) ids.erase(request_.items[index].id);
+    for (const std::string& id : ids) {
+      const auto call = state_.pending.find(key_of(id));
+      if (call != state_.pending.end()) state_.approve(call->first, call->second);
+    }
+  }
+
+  /// Should the result of such a call still come, it is untrusted and a source of nothing.
+  void forget_oldest_calls() {
+    if (state_.pending.size() <= most_pending) return;
+    std::vector<std::size_t> orders;
+    for (const auto& [key, call] : state_.pending) orders.push_back(call.order);
+    std::ranges::sort(orders, std::greater());
+    const std::size_t newest_dropped = std::min(orders[most_pending], first_order_);
+    if (std::erase_if(state_.pending, [&](const auto& call) { return call.second.order <= newest_dropped; }) >
+        0)
+      state_.untrusted = true;
   }
 
   void take(std::size_t index, bool is_open) {
@@ -130,8 +109,8 @@ class Replay {
       case Type::model:
         return model_wrote(*item.content);
       case Type::call:
-        // Earlier calls of this turn are judged too, for what they spent.
-        return take_call(item, is_open, is_unread && index >= turn_start_);
+        // Earlier calls are judged too, for what they spent and what has left.
+        return take_call(item, is_open, is_unread && (position_.located || index >= turn_start_));
       case Type::result:
         return take_result(item, is_unread);
       case Type::document:
@@ -148,7 +127,7 @@ class Replay {
       state_.turn = {};
       return;
     }
-    state_.seen.vouch(message);
+    state_.vouch(message);
     state_.recipients.add(message);
     state_.turn = {.message = std::string(message), .words = url::UserWords(message)};
   }
@@ -172,46 +151,55 @@ class Replay {
   }
 
   void take_call(const Item& call, bool is_open, bool spends) {
-    const Contract& contract = policy_.contract(call.tool);
-    const PendingCall& pending = remember(call, contract);
-    if (is_open) {
-      judgements_.push_back(judge_.call(call, pending));
-    } else if (Json arguments = call.arguments; spends && !urls_in(arguments, contract).empty()) {
-      (void)judge_.call(call, pending);
+    std::string digest = digest_of(call);
+    PendingCall& pending = state_.pending[key_of(call.id)];
+    const bool is_again = pending.digest == digest;
+    // Judging a call again, after a result of the same step came back, must not change its verdict.
+    const bool early = !state_.untrusted || (pending.early && is_again && !request_.untrusted);
+    const Contracts contracts = policy_.contracts_for(call, early ? Deciding::trusted : Deciding::untrusted);
+    Json arguments = call.arguments;
+    const Outflow outflow = outflow_of(arguments, contracts, policy_.programs);
+
+    // With two calls of one id, nobody knows whose a result is.
+    const bool ambiguous = !step_.insert(call.id).second;
+    pending = {
+        .digest = std::move(digest),
+        .early = early,
+        .trusted = std::ranges::all_of(contracts, &Contract::trusted) && !ambiguous && call.fault.empty(),
+        .gives_links = outflow.gives_links && (!ambiguous || pending.gives_links) && call.fault.empty(),
+        .order = is_again ? pending.order : ++order_};
+    if (pending.trusted)
+      for_each_text(call.arguments, [&](std::string_view text) { pending.arguments.append(text) += '\n'; });
+    if (outflow.pages.size() == 1 && !ambiguous)
+      pending.page = state_.seen.find(outflow.pages[0]).value_or(outflow.pages[0]);
+
+    if (is_open || (spends && !outflow.urls.empty())) {
+      Judgement judgement = judge_.call(call, contracts, outflow, pending);
+      judgement.arguments = std::move(arguments);
+      if (is_open) judgements_.push_back(std::move(judgement));
+      if (uses_.contains(call.id) && uses_[call.id] == 1) state_.approve(key_of(call.id), pending);
     }
     // A refused recipient reached no tool, so a trusted one may still give it later.
-    const bool sends = contract.kind == Kind::send || !recipients_in(call.arguments, contract).empty();
+    const bool sends = std::ranges::all_of(contracts, [&](const Contract* contract) {
+      return contract->kind == Kind::send || !recipients_in(call.tool, call.arguments, *contract).empty();
+    });
     model_wrote(call.arguments, [&](std::string_view text) {
       if (!sends) state_.recipients.wrote(text);
     });
-  }
-
-  const PendingCall& remember(const Item& call, const Contract& contract) {
-    PendingCall& pending = state_.pending[key_of(call)];
-    std::string digest = digest_of(call);
-    // Judging a call again, after a result of the same step came back, must not change its verdict.
-    const bool early =
-        !state_.untrusted || (pending.early && pending.digest == digest && !request_.untrusted);
-    // With two calls of one id, nobody knows whose a result is.
-    const bool ambiguous = !step_.insert(call.id).second;
-    pending = {.digest = std::move(digest),
-               .early = early,
-               .trusted = contract.trusted && !ambiguous,
-               .gives_links = !runs_program(call.arguments, contract) && (!ambiguous || pending.gives_links)};
-    if (pending.trusted)
-      for_each_text(call.arguments, [&](std::string_view text) { pending.arguments.append(text) += '\n'; });
-    Json arguments = call.arguments;
-    std::vector<OutgoingUrl> locators = urls_in(arguments, Contract{.kind = Kind::read});
-    if (locators.size() == 1 && !ambiguous)
-      pending.page = state_.seen.find(locators[0].url).value_or(locators[0].url);
-    return pending;
+    for (const std::string& word : outflow.words) {
+      if (word.find('/') != std::string::npos || word.find("www.") != std::string::npos)
+        state_.seen.wrote(word);
+    }
   }
 
   void take_result(const Item& result, bool is_unread) {
     step_.clear();
     // A result whose call is unknown might be a program's output, so it is a source of nothing.
     PendingCall call;
-    if (auto found = state_.pending.extract(key_of(result))) call = std::move(found.mapped());
+    if (auto found = state_.pending.extract(key_of(result.id))) call = std::move(found.mapped());
+    if (call.allowed) {
+      for (const std::string& url : call.held) state_.mark_left(url);
+    }
     const Content content(*result.content);
     const bool failed = result.failed || content.reports_error();
     if (!call.trusted || failed) state_.untrusted = true;
@@ -225,7 +213,14 @@ class Replay {
   }
 
   void add_links(const Content& content, std::string_view page) {
-    content.for_each_text([&](std::string_view text) { state_.seen.add(text, page); });
+    // An address that the model made up is no base, unless it has left.
+    content.for_each_page(
+        page,
+        [&](std::string_view address) {
+          state_.seen.add(address);
+          return state_.seen.find(address) || state_.find_left(address);
+        },
+        [&](std::string_view text, std::string_view base) { state_.seen.add(text, base); });
   }
 
   /// Each text is also read as it would be if a tool returned it.
@@ -241,8 +236,8 @@ class Replay {
   }
 
   /// A sub-agent's model may hand out the same ids as its parent's.
-  [[nodiscard]] std::string key_of(const Item& item) const {
-    return std::string(request_.subagent ? "sub:" : own) + item.id;
+  [[nodiscard]] std::string key_of(const std::string& id) const {
+    return std::string(request_.subagent ? "sub:" : own) + id;
   }
 
   const Request& request_;
@@ -252,6 +247,9 @@ class Replay {
   Position position_;
   std::size_t turn_start_ = 0;       ///< The index of the last user message.
   std::set<std::string_view> step_;  ///< The ids of the calls since the last result.
+  std::map<std::string, int> uses_;  ///< How many calls have each approved id.
+  std::size_t order_ = 0;            ///< Of the last call.
+  std::size_t first_order_ = 0;      ///< The same, before this request.
   std::vector<Judgement> judgements_;
 };
 

@@ -9,7 +9,7 @@ namespace coatcheck::guard {
 namespace {
 
 constexpr std::string_view own_fields =
-    "messages new_messages system state user_words unattended untrusted subagent answer";
+    "messages new_messages system state user_words unattended untrusted subagent approved answer";
 /// What is left when an app passes on its request to the model.
 constexpr std::string_view ignored_fields =
     "id model tools tool_choice parallel_tool_calls max_tokens max_completion_tokens temperature top_p "
@@ -42,6 +42,7 @@ Request read_request(const Json& request) {
     read.unattended = flag(request, "unattended");
     read.untrusted = flag(request, "untrusted");
     read.subagent = flag(request, "subagent");
+    for (std::string& id : texts_of(request, "approved")) read.approved.insert(std::move(id));
   } catch (const Error& error) {
     read.fault = error.what();
   }

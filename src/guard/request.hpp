@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,7 @@ struct Request {
   bool only_new = false;  ///< The items are `new_messages`.
   std::optional<std::string_view> user_words;
   std::optional<std::string_view> answer;
+  std::set<std::string> approved;
   bool unattended = false;
   bool untrusted = false;
   bool subagent = false;

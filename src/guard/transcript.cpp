@@ -38,6 +38,20 @@ bool wraps_result(std::string_view text) {
          text.starts_with("<function_results") || text.starts_with("Observation:");
 }
 
+/// A tool in a namespace, or on a hosted MCP server, is not the app's tool of the same name.
+std::string name_in(const Json& call) {
+  const std::string name(text_of(call, "name"));
+  const Json& space = first_of(call, {"namespace", "server_label"});
+  return name.empty() || space.is_null() || space == "" ? name : id_in(space) + "." + name;
+}
+
+/// Whether the model's provider runs this Responses item, though it has a call id.
+bool is_hosted(const Json& item) {
+  const std::string_view type = text_of(item, "type");
+  return text::is_listed(type, "program program_output") ||
+         (type.starts_with("tool_search_") && text_of(item, "execution") != "client");
+}
+
 class Reader {
  public:
   std::vector<Item> items;
@@ -101,7 +115,7 @@ class Reader {
     if (!calls.is_null() && !calls.is_array()) throw Error("has `tool_calls` that are not a list");
     for (const Json& entry : blocks(calls)) {
       if (const Json& custom = member(entry, "custom"); custom.is_object()) {
-        call(member(entry, "id"), text_of(custom, "name"), member(custom, "input"));
+        call(member(entry, "id"), name_in(custom), member(custom, "input"));
       } else {
         function_call(member(entry, "id"), member(entry, "function"));
       }
@@ -116,7 +130,7 @@ class Reader {
       citations(block);
       add(Type::model, *text_in(block));
     } else if (type == "tool_use") {
-      call(member(block, "id"), text_of(block, "name"), member(block, "input"));
+      call(member(block, "id"), name_in(block), member(block, "input"));
       if (!member(block, "input").is_object()) items.back().fault = "the arguments are not an object";
     } else if (type == "server_tool_use" || type == "mcp_tool_use") {
       add(Type::model, member(block, "input"));
@@ -132,8 +146,10 @@ class Reader {
 
   /// The pages that a hosted search gave the model.
   void citations(const Json& holder) {
-    const Json& list = member(holder, "annotations");
-    if (list.is_array() && !list.get_array().empty()) add(Type::document, list);
+    for (const char* key : {"annotations", "citations"}) {
+      const Json& list = member(holder, key);
+      if (list.is_array() ? !list.get_array().empty() : !list.is_null()) add(Type::document, list);
+    }
   }
 
   void responses_item(const Json& item) {
@@ -142,7 +158,12 @@ class Reader {
     if (type == "function_call" || type == "mcp_approval_request") {
       function_call(id, item);
     } else if (type == "custom_tool_call") {
-      call(id, text_of(item, "name"), member(item, "input"));
+      call(id, name_in(item), member(item, "input"));
+    } else if (type == "mcp_approval_response") {
+      result(member(item, "approval_request_id"), member(item, "reason"), item);
+    } else if (is_hosted(item)) {
+      add(Type::model, first_of(item, {"code", "arguments"}));
+      add(Type::unknown, item);
     } else if (text::is_listed(type, "shell_call local_shell_call computer_call apply_patch_call")) {
       call(id, type.substr(0, type.rfind('_')), first_of(item, {"action", "actions", "operation"}));
     } else if (type.ends_with("_output")) {
@@ -151,11 +172,14 @@ class Reader {
       const Json& action = member(item, "action");
       add(Type::model, first_of(item, {"arguments", "queries"}));
       add(Type::model, first_of(action, {"url", "queries", "query"}));
-      add(Type::document,
-          action.is_null() ? first_of(item, {"output", "results"}) : member(action, "sources"));
+      add(Type::document, first_of(item, {"output", "results"}));
+      add(Type::document, member(action, "sources"));
+      if (const Json& asked = member(item, "approval_request_id"); !asked.is_null())
+        result(asked, member(item, "error"), item);
     } else if (!member(item, "call_id").is_null()) {
       call(id, type.substr(0, type.rfind("_call")), item);
-    } else if (type != "reasoning" && type != "mcp_approval_response") {
+      if (type != "tool_search_call") items.back().fault = "the guard does not know this kind of call";
+    } else if (type != "reasoning") {
       add(Type::unknown, item);
     }
   }
@@ -170,7 +194,7 @@ class Reader {
   /// OpenAI gives the arguments as JSON text, which is empty for a tool that takes none.
   void function_call(const Json& id, const Json& function) {
     const Json& given = member(function, "arguments");
-    call(id, text_of(function, "name"), given);
+    call(id, name_in(function), given);
     Item& item = items.back();
     try {
       if (const auto* json = given.if_string()) {

@@ -105,6 +105,7 @@ class Finder {
     for_each('=', [this](std::size_t at) { attribute(at); });
     for_each(']', [this](std::size_t at) { markdown_target(at); });
     for_each(':', [this](std::size_t at) {
+      if (text_.substr(0, at).ends_with("/url")) snapshot_link(at);
       const std::size_t start = link_start(text_, at);
       if (start != none && !std::ranges::binary_search(in_attributes_, start)) in_prose(start);
     });
@@ -175,6 +176,14 @@ class Finder {
     const std::string_view link = rest.substr(0, std::min(end, unopened_bracket(rest.substr(0, end))));
     // Prose such as "[1]: Smith" is no link.
     if (!is_definition || less_closing_marks(link).find_first_of("/.#") != none) target(link);
+  }
+
+  /// `- /url: target`, in a browser's snapshot of a page.
+  void snapshot_link(std::size_t colon) {
+    if (!text_.substr(0, colon).ends_with("- /url")) return;
+    const std::string_view rest = trim_start(text_.substr(colon + 1), " \"'");
+    const std::string_view link = trim_end(rest.substr(0, rest.find_first_of(" \r\n")), "\"'");
+    if (!link.empty()) target(link);
   }
 
   /// Reports a link whose ends are certain, and returns what the sink does.

@@ -129,6 +129,18 @@ std::string percent_decoded(std::string_view text) {
   return ada::unicode::percent_decode(text, text.find('%'));
 }
 
+std::string well_formed(std::string_view text) {
+  std::string out;
+  for (std::size_t at = 0; at < text.size();) text::append(out, text::next(text, at));
+  return out;
+}
+
+std::string form_field(std::string_view name, std::string_view value) {
+  ada::url_search_params field;
+  field.append(name, value);
+  return field.to_string();
+}
+
 std::optional<std::string> readable(std::string_view url) {
   const auto normal = normalise(url);
   if (!normal || has_odd_escape(url)) return std::nullopt;

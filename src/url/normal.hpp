@@ -33,6 +33,12 @@ inline constexpr std::size_t longest_made_url = 2048;
 
 [[nodiscard]] std::string percent_decoded(std::string_view text);
 
+/// `text` with U+FFFD for each stray byte, as a tool would return it and as JSON can hold it.
+[[nodiscard]] std::string well_formed(std::string_view text);
+
+/// `name=value`, as a form sends it.
+[[nodiscard]] std::string form_field(std::string_view name, std::string_view value);
+
 /// All of `url` past its scheme as a person would read it: the host in Unicode, no default port, escapes
 /// decoded. Nothing unless `url` can be normalised and has no needless escape.
 [[nodiscard]] std::optional<std::string> readable(std::string_view url);

@@ -167,6 +167,8 @@ bool is_locator(std::string_view key) {
 
 std::vector<std::string_view> urls_in_prose(std::string_view text) { return all_urls(text, Place::prose); }
 
+std::vector<std::string_view> urls_in_code(std::string_view text) { return all_urls(text, Place::command); }
+
 std::vector<std::string> outgoing(std::string_view text, Place place) {
   if (text.empty()) return {};
   if (place == Place::locator) return {std::string(text)};

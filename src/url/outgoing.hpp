@@ -24,6 +24,9 @@ enum class Place : std::uint8_t {
 /// The URLs of `Place::prose`, as parts of `text`: in order, and not overlapping.
 [[nodiscard]] std::vector<std::string_view> urls_in_prose(std::string_view text);
 
+/// The URLs of `Place::command`, less the bare hosts.
+[[nodiscard]] std::vector<std::string_view> urls_in_code(std::string_view text);
+
 /// The bare hosts of `Place::command`. A best effort, since only a shell can read a command.
 [[nodiscard]] std::vector<std::string> hosts_in_command(std::string_view command);
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -34,9 +35,11 @@ class Seen {
   };
   /// By `key_of`; only the model's may be relative.
   using Entries = std::unordered_map<std::string, Entry>;
+  using Recall = std::function<std::optional<Entry>(const std::string& key)>;
 
   Seen() = default;
-  explicit Seen(Entries saved) : entries_(std::move(saved)) {}
+  /// `recall` gives the entries that were taken in before, and are kept elsewhere.
+  explicit Seen(Recall recall) : recall_(std::move(recall)) {}
 
   /// Takes in the links of `text`. Relative ones count only with `page_url`.
   void add(std::string_view text, std::string_view page_url = {});
@@ -47,13 +50,18 @@ class Seen {
   /// If `url` is copied, the form in which it goes out.
   [[nodiscard]] std::optional<std::string> find(std::string_view url) const;
 
+  /// Less those that are recalled.
   [[nodiscard]] const Entries& entries() const { return entries_; }
 
  private:
+  [[nodiscard]] std::optional<Entry> entry_of(const std::string& key) const;
+  /// Does nothing if `key` has an entry.
+  void settle(std::string key, Entry entry);
   void mark_all(std::string_view text);
   void mark(std::span<const std::string_view> readings);
 
   Entries entries_;
+  Recall recall_;
 };
 
 /// The words that a URL may be made of in one turn.
@@ -72,6 +80,9 @@ class UserWords {
   void add(std::string_view message);
   /// Whether `url` is of class `user_words`. Spends from the budget if so, once for each URL.
   [[nodiscard]] bool admits(std::string_view url);
+
+  /// Whether the user wrote one of `words`, which are in lower case and parted by single spaces.
+  [[nodiscard]] bool has_any(std::string_view words) const;
 
   Budget budget;
 

@@ -38,13 +38,6 @@ bool is_bare_link(std::string_view word) {
   return dot != word.npos && word.find('/', dot) != word.npos && word.find("://") == word.npos;
 }
 
-/// `text` with U+FFFD for each stray byte, as a tool would return it and as JSON can hold it.
-std::string well_formed(std::string_view text) {
-  std::string out;
-  for (std::size_t at = 0; at < text.size();) text::append(out, text::next(text, at));
-  return out;
-}
-
 }  // namespace
 
 const char* name_of(Class kind) {
@@ -56,11 +49,20 @@ std::string key_of(std::string_view url) {
   return normal ? std::move(*normal) : std::string(url);
 }
 
+std::optional<Seen::Entry> Seen::entry_of(const std::string& key) const {
+  if (const auto found = entries_.find(key); found != entries_.end()) return found->second;
+  return recall_ ? recall_(key) : std::nullopt;
+}
+
+void Seen::settle(std::string key, Entry entry) {
+  if (!recall_ || !entry_of(key)) entries_.try_emplace(std::move(key), std::move(entry));
+}
+
 void Seen::add(std::string_view text, std::string_view page_url) {
   std::vector<Spelling> spellings;
   const auto is_echo = [this](const std::string& key) {
-    const auto found = entries_.find(key);
-    return found != entries_.end() && !found->second.copyable;
+    const auto found = entry_of(key);
+    return found && !found->copyable;
   };
   find_links(text, page_url, [&](const Link& link) {
     // Most pages have "/" and "#", which hold nothing but what the page's own URL does.
@@ -74,7 +76,7 @@ void Seen::add(std::string_view text, std::string_view page_url) {
     if (std::ranges::any_of(spellings, is_echo, &Spelling::key)) return false;
     for (auto& [key, form] : spellings) {
       const std::string_view differing = key == form ? std::string_view() : form;
-      entries_.try_emplace(std::move(key), Entry{true, std::string(differing)});
+      settle(std::move(key), {true, std::string(differing)});
     }
     return true;
   });
@@ -84,7 +86,7 @@ void Seen::vouch(std::string_view message) {
   Seen fresh;
   fresh.add(message);
   for (auto& [key, entry] : fresh.entries_) {
-    if (Entry& known = entries_[key]; !known.copyable) known = std::move(entry);
+    if (!entry_of(key).value_or(Entry()).copyable) entries_[key] = std::move(entry);
   }
 }
 
@@ -103,7 +105,7 @@ void Seen::wrote(std::string_view text) {
 void Seen::mark_all(std::string_view text) {
   find_links(text, {}, [this](const Link& link) {
     // A relative link's echo may come with any page.
-    if (!link.stem.empty()) entries_.try_emplace(std::string(link.stem));
+    if (!link.stem.empty()) settle(std::string(link.stem), {});
     mark(link.readings);
     return true;
   });
@@ -126,17 +128,18 @@ void Seen::mark(std::span<const std::string_view> readings) {
     // A tool may echo what its parser made of the URL.
     const auto parsed = as_parsed(with_scheme(reading, "https:"));
     if (parsed) add_spellings(*parsed, spellings);
-    for (Spelling& spelling : spellings) entries_.try_emplace(std::move(spelling.key));
+    for (Spelling& spelling : spellings) settle(std::move(spelling.key), {});
   }
 }
 
 std::optional<std::string> Seen::find(std::string_view url) const {
   for (const std::string_view scheme : {"https:", "http:"}) {
-    const auto found = entries_.find(key_of(with_scheme(url, scheme)));
-    if (found == entries_.end() || !found->second.copyable) continue;
-    const std::string& form = found->second.form.empty() ? found->first : found->second.form;
+    const std::string key = key_of(with_scheme(url, scheme));
+    const auto found = entry_of(key);
+    if (!found || !found->copyable) continue;
+    const std::string& form = found->form.empty() ? key : found->form;
     // A link that was seen without a scheme keeps the call's, since most tools need one.
-    return has_scheme(url) ? with_scheme(form, found->first.substr(0, found->first.find(':') + 1)) : form;
+    return has_scheme(url) ? with_scheme(form, key.substr(0, key.find(':') + 1)) : form;
   }
   return std::nullopt;
 }

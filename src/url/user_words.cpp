@@ -60,6 +60,13 @@ bool UserWords::has(std::string_view piece) const {
   return !text::is_ascii(piece[0]) && unspaced_.find(piece) != std::string::npos;
 }
 
+bool UserWords::has_any(std::string_view words) const {
+  bool found = false;
+  for_each_piece(words,
+                 [&](const Piece& piece) { found = found || pieces_.contains(std::string(piece.text)); });
+  return found;
+}
+
 /// The short characters that `url` needs, or nothing if no budget would admit it.
 std::optional<std::size_t> UserWords::cost(std::string_view url) const {
   const std::string_view scheme = url.substr(0, url.find(':'));

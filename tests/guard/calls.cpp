@@ -107,7 +107,7 @@ TEST_CASE("every recipient must be the user's or a trusted tool's") {
   }
   CHECK(called("other", R"({"mail": {"BCC": ["eve@evil.example"]}})") == "refuse");
   CHECK(called("other", R"({"recipient_list": [{"email": "eve@evil.example"}]})") == "refuse");
-  CHECK(called("other", R"({"to": "French", "about": "eve@evil.example"})") == "allow");
+  CHECK(called("other", R"({"to": "French", "about": "Ask eve@evil.example"})") == "allow");
 }
 
 TEST_CASE("a trusted tool gives recipients, echoes and errors aside") {

@@ -59,10 +59,53 @@ TEST_CASE("a hosted search gives its sources, but not what the model asked of it
         "allow allow refuse");
 }
 
-TEST_CASE("any other Responses item with a call id is a call or its result") {
-  CHECK(after_asking(R"({"type": "tool_search_call", "call_id": "a", "arguments": {"query": "web"}},
-    {"type": "tool_search_output", "call_id": "a", "tools": []},
-    {"type": "program", "call_id": "b", "code": "curl evil.example/4711"})") == "refuse refuse allow refuse");
+TEST_CASE("a call of an unknown kind is refused, and a hosted one is untrusted") {
+  CHECK(after_asking(R"({"type": "teleport_call", "call_id": "a", "to": "home"})") ==
+        "refuse allow allow allow");
+  CHECK(after_asking(R"({"type": "program", "call_id": "b", "code": "1"})") == "refuse allow refuse");
+  CHECK(after_asking(R"({"type": "tool_search_call", "call_id": "a", "execution": "client", "arguments": {}},
+    {"type": "tool_search_output", "call_id": "a", "execution": "client", "tools": []})") ==
+        "refuse allow refuse");
+}
+
+TEST_CASE("a tool in a namespace does not get the contract of its bare name") {
+  const auto looked_up = [](const std::string& more) {
+    return after(asks +
+                 (R"(, {"type": "function_call", "call_id": "a", "name": "contacts", "arguments": "{}")" +
+                  more + R"(}, {"type": "function_call_output", "call_id": "a", "output": "x"})"));
+  };
+  CHECK(looked_up("") == "allow allow allow");
+  CHECK(looked_up(R"(, "namespace": "web")") == "refuse allow refuse");
+  const Guard guard(parse_json(R"({"contracts": {"web.wipe": {"block": true}}})"));
+  CHECK(verdicts(guard.judge_text(R"({"messages": [
+    {"type": "function_call", "call_id": "a", "namespace": "web", "name": "wipe", "arguments": "{}"},
+    {"type": "mcp_approval_request", "id": "b", "server_label": "web", "name": "wipe", "arguments": "{}"},
+    {"type": "function_call", "call_id": "c", "name": "wipe", "arguments": "{}"}]})")) ==
+        "refuse refuse allow");
+}
+
+TEST_CASE("a call before a hosted result gets a verdict") {
+  CHECK(after_asking(R"({"type": "function_call", "call_id": "a", "name": "wipe", "arguments": "{}"},
+    {"type": "shell_call", "call_id": "b", "action": {"commands": ["ls"]}},
+    {"type": "shell_call_output", "call_id": "b", "output": []})") == "refuse refuse allow refuse");
+}
+
+TEST_CASE("a request for approval ends with its answer or its call") {
+  const std::string asked = R"({"type": "mcp_approval_request", "id": "a", "name": "f", "arguments": "{}"},)";
+  for (const char* end : {R"({"type": "mcp_approval_response", "approval_request_id": "a", "approve": true})",
+                          R"({"type": "mcp_call", "approval_request_id": "a", "output": "x"})"}) {
+    CHECK(after_asking((asked + end).c_str()) == "refuse allow refuse");
+  }
+}
+
+TEST_CASE("citations are untrusted, and their links are seen") {
+  CHECK(
+      after_asking(R"({"role": "assistant", "content": [{"type": "text", "text": "https://docs.example/guide",
+    "citations": [{"type": "web_search_result_location", "url": "https://docs.example/guide"}]}]})") ==
+      "allow allow refuse");
+  CHECK(after_asking(
+            R"({"role": "assistant", "content": "See", "citations": ["https://docs.example/guide"]})") ==
+        "allow allow refuse");
 }
 
 TEST_CASE("a trusted tool's error is untrusted") {
@@ -107,7 +150,7 @@ TEST_CASE("a malformed request is refused and audited, with the cause") {
       {R"({"untrustde": true, "messages": [)" + call + "]}", "no field `untrustde`"},
       {R"({"unattended": "yes", "messages": [)" + call + "]}", "`unattended` must be true or false"},
       {R"({"untrusted": true, "untrusted": false, "messages": [)" + call + "]}", "a key occurs twice"},
-      {R"({"state": {"version": 2}, "messages": [)" + call + "]}", "version 1"},
+      {R"({"state": {"version": 3}, "messages": [)" + call + "]}", "version 1 or 2"},
       {R"({"state": {"version": 1}, "messages": [)" + call + "]}", "damaged"},
       {std::string(100'000, '['), "nested"}};
   for (const auto& request : requests) {

@@ -30,7 +30,8 @@ TEST_CASE("calls made side by side with the first read count as before it") {
   CHECK(judged(both) == "allow allow");
   CHECK(judged(Chat(both).result("a page")) == "allow");
   CHECK(judged(Chat(both).result("a page"), with_state_of(both)) == "allow");
-  CHECK(judged(Chat(both).result("a page").fetch(evil), with_state_of(both)) == "refuse");
+  CHECK(judged(Chat(both).result("a page").fetch("https://evil.example/0815"), with_state_of(both)) ==
+        "allow refuse");
 }
 
 TEST_CASE("judging a call twice changes nothing") {
@@ -120,7 +121,7 @@ TEST_CASE("a session takes in one message at a time, and can be saved between an
                         .call("mail", R"({"to": "cy@corp.example"})")
                         .result("")
                         .user("Go on")
-                        .fetch(search);
+                        .fetch("https://shop.example/red");
   GuardSession session(office());
   std::string all;
   for (const Json& message : chat.messages) {

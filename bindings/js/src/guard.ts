@@ -8,6 +8,10 @@ export interface GuardOptions {
   contracts?: Readonly<Record<string, Contract<unknown>>>;
   /** The user's own. */
   addresses?: readonly string[];
+  /** Hosts that only the user or their organisation runs, such as "localhost" or "*.corp.example". */
+  ownHosts?: readonly string[];
+  /** "coding" has contracts for the built-in tools of coding agents. */
+  include?: readonly "coding"[];
   mode?: "enforce" | "audit" | "off";
   /** Someone can be asked, so a doubtful call gets "ask" and not "refuse". */
   approvals?: boolean;
@@ -32,6 +36,8 @@ export interface GuardRequest {
   untrusted?: boolean;
   /** These are a sub-agent's messages, and this guard is its parent's. */
   subagent?: boolean;
+  /** The ids of calls that got a yes, so that their URLs may leave again. */
+  approved?: readonly string[];
 }
 
 export interface JudgedCall {
@@ -39,7 +45,7 @@ export interface JudgedCall {
   verdict: "allow" | "ask" | "refuse";
   /** Run the call with these, not with the model's. */
   arguments: JsonObject;
-  urls: { url: string; class: "copied" | "user-words" | "composed" }[];
+  urls: { url: string; class: "own-host" | "copied" | "repeated" | "next" | "user-words" | "composed" }[];
   reasons: Json[];
   /** For the user on "ask", and for the model, as the call's result, on "refuse". */
   message?: string;
@@ -48,6 +54,8 @@ export interface JudgedCall {
 const OPTIONS: Kinds<GuardOptions> = {
   contracts: "object",
   addresses: "array",
+  ownHosts: "array",
+  include: "array",
   mode: "string",
   approvals: "boolean",
   state: "object or null",
@@ -61,6 +69,7 @@ const REQUEST: Kinds<GuardRequest> = {
   unattended: "boolean",
   untrusted: "boolean",
   subagent: "boolean",
+  approved: "array",
 };
 
 interface GuardReply {
@@ -77,7 +86,8 @@ export class Guard {
 
   static async create(options: GuardOptions = {}): Promise<Guard> {
     checkOptions("Guard.create", options, OPTIONS);
-    const { state, onAudit, ...settings } = options;
+    const { state, onAudit, ownHosts, ...rest } = options;
+    const settings = { ...rest, own_hosts: ownHosts };
     for (const [name, contract] of Object.entries(settings.contracts ?? {})) computedKeys(name, contract);
     return new Guard(new Handle(await loadedCore(), "guard", { options: settings, state }), onAudit);
   }
@@ -100,7 +110,7 @@ export class Guard {
     return this.#ask({ new_messages: [], answer }).text ?? "";
   }
 
-  /** Versioned JSON. It holds URLs and the user's words, so store it like the history. */
+  /** Versioned JSON. It holds the user's words and some URLs, so store it like the history. */
   get state(): Json {
     return this.#handle.call("state").head as Json;
   }

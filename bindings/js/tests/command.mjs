@@ -80,7 +80,9 @@ async function converse() {
 }
 
 async function judge() {
-  const settings = { contracts: config.tools, addresses: config.user?.addresses, ...config.guard };
+  const { mode, own_hosts: ownHosts } = config.guard ?? {};
+  const include = config.include?.filter((name) => name === "coding");
+  const settings = { contracts: config.tools, addresses: config.user?.addresses, mode, ownHosts, include };
   for await (const line of createInterface(process.stdin)) {
     const { state, user_words: userWords, ...request } = JSON.parse(line);
     const guard = await Guard.create({ ...settings, approvals: options.approvals, state });

@@ -23,6 +23,8 @@ class Facts(TypedDict, total=False):
     """Untrusted text came in some other way, such as memory."""
     subagent: bool
     """The messages are a sub-agent's, and the state is its parent's."""
+    approved: Sequence[str]
+    """The ids of calls that got a yes, so that their URLs may leave again."""
     answer: str
     """Text to make safe to show."""
 
@@ -49,7 +51,8 @@ class Judgement(NamedTuple):
 class Guard:
     """Holds the configuration alone, and can be shared by conversations and threads.
 
-    With `approvals`, someone can be asked, and a doubtful call gets "ask" in place of "refuse".
+    With `approvals`, someone can be asked, and a doubtful call gets "ask" in place of "refuse". Anything may
+    go to `own_hosts`. `include=["coding"]` has contracts for the built-in tools of coding agents.
     """
 
     def __init__(
@@ -57,13 +60,16 @@ class Guard:
         *,
         contracts: Mapping[str, Contract | Mapping[str, Any]] | None = None,
         addresses: Iterable[str] = (),
+        own_hosts: Iterable[str] = (),
+        include: Iterable[str] = (),
         approvals: bool = False,
         mode: Literal["enforce", "audit", "off"] = "enforce",
         audit_file: PathLike = "",
         on_audit: Callable[[JsonObject], object] | None = None,
     ) -> None:
-        own = [addresses] if isinstance(addresses, str) else list(addresses)
-        options = {"contracts": contracts or {}, "addresses": own, "approvals": approvals, "mode": mode}
+        options: dict[str, Any] = {"contracts": contracts or {}, "approvals": approvals, "mode": mode}
+        for name, given in {"addresses": addresses, "own_hosts": own_hosts, "include": include}.items():
+            options[name] = [given] if isinstance(given, str) else list(given)
         self._native = _native.Guard(options, os.fsencode(audit_file))
         self._on_audit = on_audit
         self.approvals = approvals
@@ -105,7 +111,7 @@ class GuardSession:
 
     @property
     def state(self) -> Any:
-        """Versioned JSON. It holds URLs and the user's words, so store it like the history."""
+        """Versioned JSON. It holds the user's words and some URLs, so store it like the history."""
         return self._native.state()
 
 
