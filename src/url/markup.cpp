@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t none = std::string_view::npos;
 /// How far a rule looks ahead, in bytes. Markup that is not shown harmless by then is broken.
 constexpr std::size_t horizon = 256;
+constexpr int deepest_type = 6;
 
 /// What viewers only colour. Any other language may be drawn or run, as Mermaid, SVG and HTML are.
 constexpr std::string_view coloured_languages =
@@ -138,7 +139,7 @@ std::size_t type_arguments(std::string_view text, std::size_t at) {
       const std::string name = text::lower(leading(rest.substr(i + 1), text::is_alphanumeric));
       // Tags that are meant as tags, and those after which a browser shows no more.
       if (text::is_listed(name, "br img script style iframe svg textarea plaintext xmp")) return 0;
-      ++depth;
+      if (++depth > deepest_type) return 0;
     } else if (rest[i] == '>') {
       if (--depth == 0) return i + 1 < rest.size() && text::is_alphanumeric(rest[i + 1]) ? 0 : i + 1;
     } else if (rest.substr(i).starts_with("::") || rest.substr(i).starts_with("[]")) {

@@ -141,7 +141,7 @@ TEST_CASE("the check sees each kind of thing that loads") {
 }
 
 TEST_CASE("nothing loads in a rendered answer or card") {
-  std::mt19937 random(11);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat.
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int round = 0; round < 4000; ++round) {
     const std::string text = mixture(random);
     CAPTURE(text);

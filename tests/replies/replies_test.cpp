@@ -46,7 +46,7 @@ TEST_CASE("a draft in a thought is neither plan nor answer") {
         {"<|START_THINKING|>", "<|END_THINKING|>"},
         {"<|channel>thought\n", "<channel|>"},
         {"<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"}}) {
-    const std::string rest = draft + closes + meant;
+    const std::string rest = std::string(draft).append(closes).append(meant);
     CAPTURE(rest);
     for (const std::string& reply : {opens + rest, rest}) {
       CHECK(plan_in(reply) == "good");
