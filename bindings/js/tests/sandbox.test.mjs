@@ -119,8 +119,8 @@ test("realms write numbers and dates in English", async () => {
 });
 
 test("realms match a schema's pattern as pydantic does", async () => {
-  const inputSchema = { properties: { name: { pattern: String.raw`(?i)\A(?P<k>j\w+)\Z` }, sum: { multipleOf: 0.01 } } };
-  const { run } = await office({ tools: { find: { contract: { kind: "read" }, inputSchema, call: async () => 1 } } });
+  const input = { properties: { name: { pattern: String.raw`(?i)\A(?P<k>j\w+)\Z` }, sum: { multipleOf: 0.01 } } };
+  const { run } = await office({ tools: { find: { contract: { kind: "read" }, input, call: async () => 1 } } });
   assert.equal((await run(`return run("find", { name: "José", sum: 1000000.19 });`)).answer, 1);
   assert.equal((await run(`return run("find", { name: "Jo sé" });`)).status, "BAD_ARGUMENTS");
 });

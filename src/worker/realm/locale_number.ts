@@ -85,7 +85,7 @@ function written({ digits, point }: Decimal, decimals: number, compact: boolean,
   let fraction = point > 0 ? digits.slice(point) : "0".repeat(-point) + digits;
   const strip = options.choice("trailingZeroDisplay", "auto", "stripIfInteger") === "stripIfInteger";
   if (fraction !== "" || !strip) fraction = fraction.padEnd(decimals, "0");
-  const grouping = options.choice("useGrouping", true, false, "always", "auto", "min2") ?? "auto";
+  const grouping = options.choice<boolean | string>("useGrouping", true, false, "always", "auto", "min2") ?? "auto";
   const shortest = grouping === false ? Infinity : grouping === "min2" || (compact && grouping === "auto") ? 5 : 4;
   const padded = whole.padStart(options.count("minimumIntegerDigits", 1, 21) ?? 1, "0");
   return grouped(padded, locale, shortest) + (fraction && `.${fraction}`);
