@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,7 +17,7 @@ class TypeTable {
   using Id = std::size_t;
 
   /// How tightly a type's text holds together, loosest first.
-  enum class Binding { either, both, whole };
+  enum class Binding : std::uint8_t { either, both, whole };
 
   /// `text`, and then `type`, in parentheses if it binds more loosely than `needs`.
   struct Piece {
