@@ -19,6 +19,8 @@ wasm_module(
   core
   SOURCES native/core.cpp native/conversation.cpp native/guard.cpp ${PROJECT_SOURCE_DIR}/src/worker/url_parts.cpp
   LINKS coatcheck_conversation coatcheck_guard)
+target_sources(core_wasm PRIVATE native/models.cpp)
+target_link_libraries(core_wasm PRIVATE coatcheck_models)
 wasm_module(lower SOURCES native/lower.cpp LINKS coatcheck_plan)
 
 # A call that may unwind goes through JavaScript, which is slow. ada reports errors by value.

@@ -39,7 +39,8 @@ struct McpServer {
 
 struct McpOptions {
   Limits limits;  ///< A result past `value_bytes` ends the attempt as `LIMIT`.
-  /// Gets a line, safe to print, for each tool that is left out. Called before `mcp_tools` returns.
+  /// Gets a line, safe to print, for each tool that is left out, or whose schema is not checked
+  /// whole. Called before `mcp_tools` returns.
   std::function<void(const std::string&)> on_notice;
   /// Where descriptions and schemas are pinned. Defaults to a file under XDG_STATE_HOME.
   std::filesystem::path pins_file;

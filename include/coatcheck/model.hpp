@@ -4,34 +4,11 @@
 #include <cstddef>
 #include <functional>
 #include <stop_token>
-#include <string>
 #include <utility>
 
 #include "coatcheck/prompt.hpp"
 
 namespace coatcheck {
-
-/// What one reply cost, as far as the server says.
-struct TokenUsage {
-  std::size_t input_tokens = 0;  ///< The whole prompt, `cached_tokens` included.
-  std::size_t output_tokens = 0;
-  std::size_t cached_tokens = 0;  ///< The part of the prompt that was read from the server's cache.
-};
-
-struct ModelReply {
-  ModelReply() = default;
-  ModelReply(std::string text, TokenUsage usage = {}) : text(std::move(text)), usage(usage) {}
-  ModelReply(const char* text) : text(text) {}
-
-  std::string text;
-  TokenUsage usage;
-};
-
-/// The prompt does not fit the model, so that sending it again can't help.
-class PromptTooLong : public Error {
- public:
-  using Error::Error;
-};
 
 /// A function from a prompt to its reply, or to the reply's text. It throws `PromptTooLong` for a prompt
 /// that does not fit; any other exception ends the turn as `MODEL_FAILED`. It should return soon after a

@@ -1,4 +1,4 @@
-coatcheck_layer(clients USES base url toml kernel host EXTERNAL ${NATIVE}/lib/libcurl${CMAKE_SHARED_LIBRARY_SUFFIX})
+coatcheck_layer(clients USES base url toml kernel models conversation host EXTERNAL ${NATIVE}/lib/libcurl${CMAKE_SHARED_LIBRARY_SUFFIX})
 target_compile_definitions(coatcheck_clients PRIVATE COATCHECK_VERSION="${PROJECT_VERSION}")
 
 # The ready-made contracts are compiled in, so that they are there wherever the library is.

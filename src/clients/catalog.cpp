@@ -8,6 +8,7 @@
 #include "clients/mcp_client.hpp"
 #include "clients/mcp_headers.hpp"
 #include "clients/pins.hpp"
+#include "conversation/schema.hpp"
 #include "kernel/contract.hpp"
 #include "url/text.hpp"
 
@@ -75,8 +76,9 @@ Offer offer_of(const std::shared_ptr<McpClient>& client, const Json& described) 
     tool.input_schema = schema_in(described, "inputSchema");
     tool.output_schema = schema_in(described, "outputSchema");
     const MirroredArguments mirrored(client->mirrors_arguments() ? tool.input_schema : Json());
+    const auto form = models::ResultForm::of(tool.contract, tool.output_schema);
     tool.call = [=](const Json& arguments, const std::stop_token& stop) {
-      return client->call(own_name, arguments, mirrored.headers_for(arguments), on_break, stop);
+      return client->call(own_name, arguments, mirrored.headers_for(arguments), on_break, form, stop);
     };
   } catch (const Error& error) {
     offer.standing = Offer::Standing::unusable;
@@ -117,6 +119,16 @@ void check_names(const std::vector<Offer>& offers, const std::vector<std::string
   }
 }
 
+void name_unchecked_keywords(const Offer& offer, const std::function<void(const std::string&)>& on_notice) {
+  std::string names;
+  for (const std::string& keyword : unchecked_keywords(offer.tool.input_schema)) {
+    names.append(names.empty() ? "" : ", ").append(keyword);
+  }
+  if (names.empty()) return;
+  on_notice("the schema of the tool " + excerpt(offer.tool.name) + " of " + excerpt(offer.server) +
+            " has keywords that are not checked: " + excerpt(names));
+}
+
 }  // namespace
 
 Json definition_of(const Tool& tool) {
@@ -152,6 +164,7 @@ std::vector<Tool> mcp_tools(const std::vector<McpServer>& servers, const McpOpti
   std::vector<Tool> tools;
   for (clients::Offer& offer : clients::list_offers(servers, options, stop)) {
     if (offer.problem.empty()) {
+      if (options.on_notice) clients::name_unchecked_keywords(offer, options.on_notice);
       tools.push_back(std::move(offer.tool));
     } else if (options.on_notice) {
       const bool can_accept = offer.standing == clients::Offer::Standing::unaccepted;

@@ -147,10 +147,6 @@ class Transfer {
 
 }  // namespace
 
-std::string HttpHead::status_text() const {
-  return "HTTP " + std::to_string(status) + (status / 100 == 3 ? " (redirects are not followed)" : "");
-}
-
 HttpHead exchange(const HttpRequest& request, const Patience& patience, const BodyReader& read) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (started != CURLE_OK) throw Error("cannot start libcurl");
@@ -160,24 +156,6 @@ HttpHead exchange(const HttpRequest& request, const Patience& patience, const Bo
 bool is_http_url(const std::string& url) {
   const std::string scheme = part_of(url, CURLUPART_SCHEME);
   return (scheme == "http" || scheme == "https") && url.find('\0') == std::string::npos;
-}
-
-std::string path_of(const std::string& url) { return part_of(url, CURLUPART_PATH); }
-
-std::string below(std::string_view url, std::string_view suffix) {
-  const std::size_t path_end = std::min(url.find_first_of("?#"), url.size());
-  std::string result(url.substr(0, path_end));
-  result.erase(result.find_last_not_of('/') + 1);
-  return result.append(suffix).append(url.substr(path_end));
-}
-
-bool is_header_name(std::string_view name) {
-  return !name.empty() && is_header_value(name) &&
-         name.find_first_of(" \"(),/:;<=>?@[\\]{}") == std::string_view::npos;
-}
-
-bool is_header_value(std::string_view value) {
-  return std::ranges::all_of(value, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
 }  // namespace coatcheck::clients

@@ -2,15 +2,12 @@
 
 #include <chrono>
 #include <functional>
-#include <map>
 #include <string>
 #include <string_view>
 
 #include "clients/peer.hpp"
 
 namespace coatcheck::clients {
-
-using Headers = std::map<std::string, std::string>;
 
 struct HttpRequest {
   std::string method = "POST";
@@ -27,8 +24,7 @@ struct HttpHead {
   std::string should_retry;             ///< X-Should-Retry, by which model servers overrule the status.
 
   [[nodiscard]] bool ok() const { return status / 100 == 2; }
-  /// Such as "HTTP 404".
-  [[nodiscard]] std::string status_text() const;
+  [[nodiscard]] std::string status_text() const { return models::status_text(status); }
 };
 
 /// Gets each piece of a body, and returns whether it wants more. What it throws is passed on.
@@ -39,12 +35,5 @@ HttpHead exchange(const HttpRequest& request, const Patience& patience, const Bo
 
 /// Whether `url` is a whole http or https URL.
 [[nodiscard]] bool is_http_url(const std::string& url);
-[[nodiscard]] std::string path_of(const std::string& url);
-/// `url` with `suffix` after its path, before any query. Requires `is_http_url(url)`.
-[[nodiscard]] std::string below(std::string_view url, std::string_view suffix);
-
-[[nodiscard]] bool is_header_name(std::string_view name);
-/// Whether `value` is printable ASCII, and so can't end its header early.
-[[nodiscard]] bool is_header_value(std::string_view value);
 
 }  // namespace coatcheck::clients

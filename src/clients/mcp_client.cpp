@@ -11,22 +11,11 @@ namespace {
 
 constexpr std::size_t most_pages = 1000;
 constexpr std::size_t largest_tool_list = std::size_t{16} << 20;
+constexpr std::chrono::seconds longest_wait{60};
 
 /// A result may hold its value twice, as text and as structure, and with escapes.
 std::size_t largest_message_for(const Limits& limits) {
   return std::min(limits.value_bytes, SIZE_MAX / 8) * 4 + (std::size_t{4} << 20);
-}
-
-/// The text blocks and embedded text resources, a line apart, or nothing if there are none.
-std::optional<std::string> text_of(const JsonArray& content) {
-  std::optional<std::string> text;
-  for (const Json& block : content) {
-    const Json& part =
-        member(member(block, "type") == "resource" ? member(block, "resource") : block, "text");
-    if (!part.is_string()) continue;
-    (text ? text->append("\n") : text.emplace()).append(string_in(part));
-  }
-  return text;
 }
 
 }  // namespace
@@ -38,11 +27,11 @@ McpClient::McpClient(McpServer server, const Limits& limits)
   if (!server_.url.empty() && !is_http_url(server_.url)) {
     throw Error(describe("url must be a URL that starts with http:// or https://"));
   }
-  for (const auto& [name, value] : server_.headers) {
-    if (!is_header_name(name) || !is_header_value(value)) {
-      throw Error(describe("the header " + name + " holds a character that no header may"));
-    }
-    secrets_.push_back(value.substr(value.rfind(' ') + 1));  // Without a scheme such as "Bearer".
+  if (server_.concurrency == 0) throw Error(describe("concurrency must be at least 1"));
+  try {
+    secrets_ = models::secrets_in(server_.headers);
+  } catch (const Error& error) {
+    throw Error(describe(error.what()));
   }
   for (const auto& [name, value] : server_.env) {
     if (value.size() >= 8) secrets_.push_back(value);  // Shorter ones are settings such as "true".
@@ -87,14 +76,12 @@ JsonArray McpClient::read_pages(const Patience& patience, std::string& log) {
 }
 
 Json McpClient::call(const std::string& tool, const Json& arguments, const Headers& mirrored,
-                     OnBreak on_break, const std::stop_token& stop) {
+                     OnBreak on_break, const models::ResultForm& form, const std::stop_token& stop) {
   JsonObject params{{"name", tool}};
   params["arguments"] = arguments.is_null() ? JsonObject() : arguments;
   Json result;
   try {
-    std::string log;  // Stays out of the error: it may tell of another conversation's calls.
-    result =
-        request("tools/call", params, mirrored, on_break, Patience{stop}.at_most(server_.call_timeout), log);
+    result = call_in_turn(params, mirrored, on_break, stop);
   } catch (const Stopped&) {
     throw;
   } catch (const TooDeep& error) {
@@ -104,27 +91,46 @@ Json McpClient::call(const std::string& tool, const Json& arguments, const Heade
   } catch (const Error& error) {
     throw Error(describe(error.what()));
   }
-
-  const Json& structure = member(result, "structuredContent");
-  const JsonArray& content = list_in(member(result, "content"));
-  if (const Json& failed = member(result, "isError"); !failed.is_null() && failed != false) {
-    const std::string other = structure.is_null() ? "the tool failed" : to_text(structure);
-    throw Error(without_secrets(text_of(content).value_or(other), secrets_));
+  try {
+    return models::mcp_value(std::move(result), form);
+  } catch (const Error& error) {
+    throw Error(without_secrets(error.what(), secrets_));
   }
-  if (!structure.is_null()) return std::move(result.at("structuredContent"));
-  if (const std::optional<std::string> text = text_of(content)) return Json(*text);
-  return content.empty() ? Json("") : Json(content);
+}
+
+Json McpClient::call_in_turn(const JsonObject& params, const Headers& mirrored, OnBreak on_break,
+                             const std::stop_token& stop) {
+  Throttle::Place place(throttle_);
+  for (int retries = 0;; ++retries) {
+    place.enter(server_.concurrency, stop);
+    try {
+      std::string log;  // Stays out of the error: it may tell of another conversation's calls.
+      Json result = request("tools/call", params, mirrored, on_break,
+                            Patience{stop}.at_most(server_.call_timeout), log);
+      place.succeed();
+      return result;
+    } catch (const Busy& busy) {
+      if (busy.retry_after > longest_wait) {
+        throw Error("it asks to wait " + in_seconds(busy.retry_after) +
+                    ", which is too long: " + busy.what());
+      }
+      place.slow_down(busy.retry_after.count() > 0 ? busy.retry_after : models::backoff(retries));
+      if (on_break == OnBreak::fail || retries == models::most_retries) throw;
+    }
+  }
 }
 
 Json McpClient::request(const char* method, const JsonObject& params, const Headers& mirrored,
                         OnBreak on_break, const Patience& patience, std::string& log) {
-  for (;; on_break = OnBreak::fail) {
+  for (bool is_first_session = true;;) {
     const std::shared_ptr<Link> open = link(patience, log);
     try {
       return open->request(method, params, patience, mirrored);
+    } catch (const SessionGone&) {
+      if (!std::exchange(is_first_session, false)) throw;
     } catch (const Broken&) {
       log = open->transport().log();
-      if (on_break == OnBreak::fail) throw;
+      if (std::exchange(on_break, OnBreak::fail) == OnBreak::fail) throw;
     }
   }
 }
@@ -143,7 +149,7 @@ std::shared_ptr<Link> McpClient::link(const Patience& patience, std::string& log
   lock.unlock();
   try {
     link.reset();
-    link = std::make_shared<Link>(server_, largest_message_, patience.at_most(server_.start_timeout), log);
+    link = open_link(server_, largest_message_, patience.at_most(server_.start_timeout), log);
   } catch (...) {
     failure = std::current_exception();
   }

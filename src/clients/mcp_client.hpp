@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "clients/mcp_link.hpp"
+#include "clients/throttle.hpp"
+#include "models/mcp_result.hpp"
 
 namespace coatcheck::clients {
 
@@ -16,7 +18,7 @@ namespace coatcheck::clients {
 /// text holds a value of the server's `headers` or `env`.
 class McpClient {
  public:
-  /// What to do when the connection breaks during a call.
+  /// What to do when the connection breaks during a call, or the server is too busy for it.
   enum class OnBreak : std::uint8_t { fail, send_again };
 
   /// Starts nothing. Throws `Error` for a bad setting.
@@ -31,10 +33,12 @@ class McpClient {
 
   /// The result's value. Throws `TooDeep` past a limit, or `Error` with the tool's own error text.
   [[nodiscard]] Json call(const std::string& tool, const Json& arguments, const Headers& mirrored,
-                          OnBreak on_break, const std::stop_token& stop);
+                          OnBreak on_break, const models::ResultForm& form, const std::stop_token& stop);
 
  private:
   std::shared_ptr<Link> link(const Patience& patience, std::string& log);
+  Json call_in_turn(const JsonObject& params, const Headers& mirrored, OnBreak on_break,
+                    const std::stop_token& stop);
   Json request(const char* method, const JsonObject& params, const Headers& mirrored, OnBreak on_break,
                const Patience& patience, std::string& log);
   JsonArray read_pages(const Patience& patience, std::string& log);
@@ -44,6 +48,7 @@ class McpClient {
   const std::size_t largest_message_;
   std::vector<std::string> secrets_;
   bool mirrors_arguments_ = false;
+  Throttle throttle_;
 
   std::mutex mutex_;
   std::condition_variable_any opened_;

@@ -6,6 +6,7 @@
 #include "clients/event_stream.hpp"
 #include "clients/mcp_headers.hpp"
 #include "clients/mcp_transport.hpp"
+#include "url/text.hpp"
 
 namespace coatcheck::clients {
 namespace {
@@ -168,19 +169,18 @@ class HttpTransport final : public Transport {
       if (reading.response.is_null()) throw Refused("a reply is not the response to the request", nullptr);
       return std::move(reading.response);
     }
-    Json error;
-    try {
-      error = member(parse_json(reading.body), "error");
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): then the body itself is the message.
-    }
+    Json error = member(models::json_in(reading.body).value_or(Json()), "error");
     const Json& message = member(error, "message");
     const std::string cause = message.is_string() ? std::string(string_in(message)) : reading.body;
     const std::string line = head.status_text() + (cause.empty() ? "" : ": " + cause);
     // The specification says 404 for a session that is gone, and servers in wide use say 400.
     if ((head.status == 404 || head.status == 400) && post.headers.contains("Mcp-Session-Id")) {
       ended_ = true;
+      if (head.status == 404 || text::lower(cause).find("session") != std::string::npos)
+        throw SessionGone(line);
       throw Broken(line);
     }
+    if (head.status == 429) throw Busy(line, head.retry_after);
     throw Refused(line, std::move(error));
   }
 

@@ -1,6 +1,7 @@
 #include "clients/mcp_link.hpp"
 
 #include <array>
+#include <future>
 #include <utility>
 
 namespace coatcheck::clients {
@@ -24,24 +25,67 @@ const char* older_revision_among(const JsonArray& offered) {
               older_revisions.back() + " to " + modern_revision);
 }
 
-}  // namespace
-
-Link::Link(const McpServer& server, std::size_t largest_message, const Patience& patience, std::string& log)
-    : older_revision_(older_revisions.front()) {
-  const auto open = server.url.empty() ? open_stdio : open_http;
-  transport_ = open(server, largest_message);
+/// The link, or null if `agree` returns false.
+template <typename Agree>
+std::shared_ptr<Link> attempt(const McpServer& server, std::size_t largest_message, std::string& log,
+                              Agree agree) {
+  auto link = std::make_shared<Link>(server, largest_message);
   try {
-    if (agree_after_probe(patience)) return;
-    patience.check();
-    // The probe ends or confuses some older servers, so a fresh one gets the handshake first.
-    transport_.reset();
-    transport_ = open(server, largest_message);
-    initialize(patience);
+    return agree(*link) ? link : nullptr;
   } catch (const Error&) {
-    if (transport_) log = transport_->log();
+    log = link->transport().log();
     throw;
   }
 }
+
+}  // namespace
+
+// The probe ends some older servers and silences others, and those need a fresh start with the handshake.
+// Silence may also be a slow start, so after half the time the fresh one runs beside the first.
+std::shared_ptr<Link> open_link(const McpServer& server, std::size_t largest_message,
+                                const Patience& patience, std::string& log) {
+  std::stop_source first_is_over;
+  std::stop_source settled;
+  const std::stop_callback pass_on(patience.stop, [&] { settled.request_stop(); });
+  const Patience racing{settled.get_token(), patience.deadline};
+  std::string fresh_log;
+  auto fresh = std::async(std::launch::async, [&] {
+    Patience{first_is_over.get_token()}.sleep(patience.left() / 2);
+    racing.check();
+    return attempt(server, largest_message, fresh_log, [&](Link& link) {
+      link.initialize(racing);
+      settled.request_stop();
+      return true;
+    });
+  });
+  const auto give_up_fresh = [&] {
+    settled.request_stop();
+    first_is_over.request_stop();
+  };
+  try {
+    auto first =
+        attempt(server, largest_message, log, [&](Link& link) { return link.agree_after_probe(racing); });
+    if (first) {
+      give_up_fresh();
+      return first;
+    }
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the fresh one has won, or is stopped too.
+  } catch (...) {
+    give_up_fresh();
+    throw;
+  }
+  first_is_over.request_stop();
+  try {
+    return fresh.get();
+  } catch (const Error&) {
+    log = fresh_log;
+    throw;
+  }
+}
+
+Link::Link(const McpServer& server, std::size_t largest_message)
+    : transport_((server.url.empty() ? open_stdio : open_http)(server, largest_message)),
+      older_revision_(older_revisions.front()) {}
 
 bool Link::agree_after_probe(const Patience& patience) {
   try {
@@ -49,15 +93,13 @@ bool Link::agree_after_probe(const Patience& patience) {
         discover(patience.at_most(std::min<std::chrono::milliseconds>(probe_time, patience.left() / 4)));
     if (discovery == Discovery::modern) return true;
     try {
-      initialize(patience.at_most(patience.left() / 2));
+      initialize(patience);
       return true;
     } catch (const Refused&) {
       // The silence may have been a modern server's slow start.
       return discovery == Discovery::silence && discover(patience) == Discovery::modern;
     }
   } catch (const Broken&) {
-    return false;
-  } catch (const TimedOut&) {
     return false;
   }
 }

@@ -10,6 +10,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "clients/mcp_transport.hpp"
@@ -48,6 +49,8 @@ class StdioTransport final : public Transport {
     changed_.wait_until(lock, patience.stop, patience.deadline, [&] { return awaited.is_known(); });
 
     Outcome outcome = std::move(awaited_.extract(id).mapped());
+    suspects_.erase(id);
+    assign_faults();
     if (!outcome.response.is_null()) return std::move(outcome.response);
     withdraw(request.message);
     if (outcome.failure) std::rethrow_exception(outcome.failure);
@@ -82,7 +85,7 @@ class StdioTransport final : public Transport {
     std::size_t sent = 0;
   };
 
-  // These three need the lock.
+  // These need the lock.
 
   void send(const JsonObject& message) {
     outbox_.push_back({to_text(message) + "\n"});
@@ -98,9 +101,21 @@ class StdioTransport final : public Transport {
     if (const auto cancellation = cancellation_of(request)) send(*cancellation);
   }
 
-  /// For a fault that names no request.
-  void fail_all(const std::exception_ptr& failure) {
-    for (auto& [id, outcome] : awaited_) outcome.failure = failure;
+  /// A reply that can't be read names no request. It belongs to one of those that are open now, and
+  /// which one shows once the others have their replies.
+  void fail_one(const std::exception_ptr& failure) {
+    for (const auto& [id, outcome] : awaited_) {
+      if (!outcome.is_known()) suspects_.insert(id);
+    }
+    faults_.push_back(failure);
+    assign_faults();
+  }
+
+  void assign_faults() {
+    if (faults_.empty() || suspects_.size() > faults_.size()) return;
+    for (std::size_t next = 0; const std::int64_t id : suspects_) awaited_.at(id).failure = faults_[next++];
+    suspects_.clear();
+    faults_.clear();
     changed_.notify_all();
   }
 
@@ -118,7 +133,8 @@ class StdioTransport final : public Transport {
     }
     const std::lock_guard lock(mutex_);
     end_ = end;
-    fail_all(end);
+    for (auto& [id, outcome] : awaited_) outcome.failure = end;
+    changed_.notify_all();
   }
 
   void step() {
@@ -185,7 +201,7 @@ class StdioTransport final : public Transport {
         std::string().swap(line_);
         skipping_line_ = true;
         const std::lock_guard lock(mutex_);
-        fail_all(std::make_exception_ptr(too_large(largest_message_)));
+        fail_one(std::make_exception_ptr(too_large(largest_message_)));
       }
       if (end == std::string_view::npos) return;
       take_line();
@@ -213,7 +229,7 @@ class StdioTransport final : public Transport {
     const std::lock_guard lock(mutex_);
     if (fault && line.starts_with('{') && holds(R"("jsonrpc")") &&
         (holds(R"("result")") || holds(R"("error")"))) {
-      fail_all(fault);  // It is no log line, so the reply that it was meant to be will not come.
+      fail_one(fault);  // It is no log line, so the reply that it was meant to be will not come.
     }
     for (Json& message : messages) deliver(std::move(message));
   }
@@ -228,12 +244,14 @@ class StdioTransport final : public Transport {
     // A server that can't parse a request can't say which one it was.
     const Json& error = member(message, "error");
     if (member(message, "id").is_null() && member(error, "code") == parse_error) {
-      return fail_all(std::make_exception_ptr(Refused("the server could not read a request", error)));
+      return fail_one(std::make_exception_ptr(Refused("the server could not read a request", error)));
     }
     const std::int64_t* id = member(message, "id").if_int64();
     const auto awaited = id != nullptr ? awaited_.find(*id) : awaited_.end();
     if (awaited == awaited_.end() || awaited->second.is_known()) return;
+    suspects_.erase(*id);
     awaited->second.response = std::move(message);
+    assign_faults();
     changed_.notify_all();
   }
 
@@ -245,6 +263,8 @@ class StdioTransport final : public Transport {
   std::condition_variable_any changed_;
   std::deque<Line> outbox_;
   std::map<std::int64_t, Outcome> awaited_;
+  std::vector<std::exception_ptr> faults_;  ///< Of replies whose requests are among `suspects_`.
+  std::set<std::int64_t> suspects_;
   std::exception_ptr end_;
   std::string log_;
 

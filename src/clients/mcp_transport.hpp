@@ -25,6 +25,20 @@ class Refused : public Error {
   Json error;  ///< The JSON-RPC error, or null if there was only an HTTP status.
 };
 
+/// The server answered 429.
+class Busy : public Refused {
+ public:
+  Busy(const std::string& message, std::chrono::seconds wait)
+      : Refused(message, nullptr), retry_after(wait) {}
+  std::chrono::seconds retry_after;  ///< Zero if the server names no time.
+};
+
+/// The server no longer knows the session, and so has not carried the request out.
+class SessionGone : public Broken {
+ public:
+  using Broken::Broken;
+};
+
 struct Outgoing {
   JsonObject message;
   std::string revision;  ///< Empty before a handshake has settled it.

@@ -5,13 +5,20 @@
 #include <algorithm>
 #include <chrono>
 #include <stop_token>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "coatcheck/json.hpp"
+#include "models/server_text.hpp"
 
 namespace coatcheck::clients {
+
+using models::excerpt;
+using models::Headers;
+using models::in_seconds;
+using models::is_header_name;
+using models::is_header_value;
+using models::list_in;
+using models::member;
+using models::string_in;
+using models::without_secrets;
 
 class Stopped : public Error {
  public:
@@ -51,21 +58,10 @@ struct Patience {
   }
   /// Throws `Stopped` or `TimedOut` if it is over.
   void check() const;
+  /// Sleeps for `time`, or until it is over.
+  void sleep(std::chrono::milliseconds time) const;
   /// Sleeps, and throws as soon as `check` would.
   void pause(std::chrono::milliseconds time) const;
 };
-
-/// The member, or null if `value` is not an object that has it.
-[[nodiscard]] const Json& member(const Json& value, std::string_view key);
-/// The string, or "" if `value` is not one.
-[[nodiscard]] std::string_view string_in(const Json& value);
-/// The list, or an empty one if `value` is not one.
-[[nodiscard]] const JsonArray& list_in(const Json& value);
-
-[[nodiscard]] std::string without_secrets(std::string_view text, const std::vector<std::string>& secrets);
-/// A server's text for a message: without the secrets, short, on one line and safe to print.
-[[nodiscard]] std::string excerpt(std::string_view text, const std::vector<std::string>& secrets = {});
-/// Such as "1.5 s".
-[[nodiscard]] std::string in_seconds(std::chrono::milliseconds time);
 
 }  // namespace coatcheck::clients

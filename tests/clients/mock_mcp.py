@@ -1,7 +1,8 @@
 """An MCP server whose every quirk is set by a test. Over stdio: mock_mcp.py SETTINGS.json
 
 Settings: `revision`; `probe`, what an older server does about server/discover; `tools`; `pages`, each
-cursor's next one; `noise`, written before each reply; `stubborn`; `slow_start`. A call's arguments say
+cursor's next one; `noise`, written before each reply; `stubborn`; `slow_start`; `second`.
+A call's arguments say
 what it does. Each message that arrives is appended to the file `log`.
 """
 
@@ -107,6 +108,13 @@ def main():
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"])
         Path(settings["stubborn"]).write_text(f"{os.getpid()} {child.pid}")
+    # With `second`, the first copy answers only once a second one has started, and that one never does.
+    if settings.get("second"):
+        first, second = Path("first-copy"), Path("second-copy")
+        (second if first.exists() else first).touch()
+        time.sleep(300 if second.exists() else 0)
+        while not second.exists():
+            time.sleep(0.02)
     # A slow start lasts until the client has given up on its first message.
     backlog = [input(), input()] if settings.get("slow_start") else []
     for line in itertools.chain(backlog, sys.stdin):

@@ -18,6 +18,16 @@ def locate(
     return {"region": region, "revision": context.request_context.protocol_version}
 
 
+@server.tool()
+def dumped() -> str:
+    return '[{"id": 1}]'
+
+
+@server.tool()
+def rows() -> list[dict[str, int]]:
+    return [{"id": 1}]
+
+
 listener = socket.create_server(("127.0.0.1", 0))
 print(listener.getsockname()[1], file=sys.stderr, flush=True)
 uvicorn.Server(uvicorn.Config(server.streamable_http_app())).run([listener])

@@ -3,6 +3,7 @@
 import base64
 
 import pytest
+from clients.loopback import Reply
 from clients.mock_mcp import ACT, MODERN, text
 from clients.project import eventually
 
@@ -21,12 +22,13 @@ def with_mock(project, transport="stdio", kind="read", limits=None, **settings):
 @pytest.mark.parametrize(
     ("result", "value"),
     [
-        (text("plain") | {"structuredContent": {"a": 1}}, {"a": 1}),
+        (text("plain") | {"structuredContent": {"a": 1}}, {"a": 1, "_content": "plain"}),
         ({"structuredContent": {"a": 1}}, {"a": 1}),
         ({"content": [], "structuredContent": [0]}, [0]),
-        (text("plain") | {"structuredContent": False}, False),
+        (text("false") | {"structuredContent": False}, False),
         (text("plain") | {"structuredContent": None, "isError": False}, "plain"),
-        ({"content": [*text("a")["content"], IMAGE, RESOURCE]}, "a\nb"),
+        ({"content": [*text("a")["content"], RESOURCE]}, "a\nb"),
+        ({"content": [IMAGE, RESOURCE]}, [IMAGE, RESOURCE]),
         ({"content": [IMAGE]}, [IMAGE]),
         ({"content": []}, ""),
         (text("no") | {"isError": True, "structuredContent": {"a": 1}}, {"failed": "no"}),
@@ -104,10 +106,25 @@ def test_an_older_stream_is_picked_up_where_it_broke(project):
     assert len(project.received("tools/call")) == 1
 
 
-def test_a_session_that_expired_is_replaced(project):
-    with_mock(project, "http")
+@pytest.mark.parametrize("kind", ["read", "write"])
+def test_a_call_that_meets_an_expired_session_runs_once_in_a_new_one(project, kind):
+    with_mock(project, "http", kind=kind)
     assert project.answer('run("act", {expire: true}); return run("act", {});') == "mock did act"
-    assert len(project.received("initialize")) == 2
+    assert len(project.received("initialize")) == 2 and len(project.received("tools/call")) == 2
+
+
+@pytest.mark.parametrize(("kind", "status", "sent"), [("read", "ok", 2), ("write", "TOOL_FAILED", 1)])
+def test_a_busy_server_is_asked_again_for_a_read_alone(project, kind, status, sent):
+    def respond(request):
+        if request.headers["Mcp-Method"] == "tools/call":
+            calls.append(request)
+            if len(calls) == 1:
+                return Reply(status=429)
+        return mock(request)
+
+    server, calls = with_mock(project, "http", kind=kind, revision=MODERN), []
+    mock, server.respond = server.respond, respond
+    assert (project.run('return run("act", {});').status, len(calls)) == (status, sent)
 
 
 def test_a_request_that_the_server_cannot_parse_fails_at_once(project):

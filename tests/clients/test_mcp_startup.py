@@ -46,6 +46,11 @@ def test_a_modern_server_that_starts_slowly_is_not_taken_for_an_older_one(projec
     assert project.received("initialize")
 
 
+def test_a_server_may_take_more_than_half_of_its_time_to_start(project):
+    project.mock(second=True, keys={"start_timeout": 10})
+    assert names_in(project.tools()) == ["act"]
+
+
 @pytest.mark.parametrize("revision", ["2099-01-01", "2020-01-01"])
 def test_an_unknown_revision_is_named(project, revision):
     project.mock(revision=revision)
@@ -177,6 +182,13 @@ def test_a_malformed_tool_is_left_out_and_the_others_work(project, bad):
     outcome = project.run('return run("act", {});')
     assert outcome.answer == "mock did act"
     assert "is left out" in outcome.stderr and outcome.stderr[:-1].isprintable()
+
+
+def test_a_keyword_that_is_not_checked_is_named_when_the_tool_is_loaded(project):
+    project.mock(tools=[ACT | {"inputSchema": {"properties": {"a": {"maxlength": 3, "title": "A"}}}}])
+    project.add("tools.act", kind="read")
+    outcome = project.run('return run("act", {});')
+    assert outcome.answer == "mock did act" and outcome.stderr.endswith("are not checked: maxlength\n")
 
 
 @pytest.mark.parametrize("killed", [False, True])

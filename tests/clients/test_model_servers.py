@@ -132,7 +132,7 @@ def test_each_kind_of_server_works_and_is_learned_once(project, says_why, limits
         return completion(FOUND)
 
     answered = []
-    server = project.model(respond)
+    server = project.model(respond, concurrency=1)
     assert project.answer(ASK_TWICE) == [7, 7]
     assert server.requests[-2:] == answered
     if says_why:
@@ -147,8 +147,8 @@ def test_an_answer_is_checked_here_whatever_the_server_promised(project):
 
 
 def test_a_refusal_of_another_kind_is_reported(project):
-    server = project.model(in_turn(error("the prompt is too long")))
-    assert "HTTP 400: the prompt is too long" in failure_of(project)
+    server = project.model(in_turn(error("the moon is full")))
+    assert "HTTP 400: the moon is full" in failure_of(project)
     assert len(server.requests) == 2
 
 
@@ -232,6 +232,17 @@ def test_a_key_that_the_server_echoes_is_hidden(project, padding):
     assert KEY[:5] not in outcome.stdout + outcome.stderr + "".join(
         f.read_text() for f in files if f.exists()
     )
+
+
+def test_a_model_takes_more_headers_and_keeps_their_values_out_of_errors(project):
+    project.env["KEY"] = KEY
+    server = project.serve(in_turn(error(f"bad {KEY}", 401)))
+    keys = {"headers": {"X-Team": "a"}, "headers_from": {"api-key": "KEY"}}
+    project.add("planner", base_url=f"{server.url}/deployments/d?api-version=1", model="m", **keys)
+    assert "HTTP 401: bad [hidden]" in failure_of(project)
+    (request,) = server.requests
+    assert request.path == "/deployments/d/chat/completions?api-version=1"
+    assert (request.headers["X-Team"], request.headers["api-key"]) == ("a", KEY)
 
 
 def test_a_redirect_is_not_followed(project):

@@ -87,6 +87,19 @@ def test_a_sentence_becomes_a_plan_that_reads_and_writes_real_files(project, fil
     assert "read_text_file" in str(request.json) and "Grüße" not in str(request.json)
 
 
+def test_parse_sees_through_the_filesystem_servers_wrapper(project, files):
+    project.add("tools.directory_tree", kind="read", parse="json")
+    assert project.answer('return run("directory_tree", { path: "." });') == [
+        {"name": "notes.txt", "type": "file"}
+    ]
+
+
+def test_an_image_file_arrives_once_as_a_block(project, files):
+    (files / "a.png").write_bytes(b"\0")
+    block = {"type": "image", "data": "AA==", "mimeType": "image/png"}
+    assert project.answer('return run("read_media_file", { path: "a.png" });') == {"content": [block]}
+
+
 def test_a_file_cannot_choose_where_to_write(project, files):
     plan = """
     const notes = run("read_text_file", { path: "notes.txt" }).content;
@@ -146,6 +159,8 @@ def test_the_official_python_sdk_works_over_http_without_a_handshake(project, li
     project.add("tools.locate", kind="read")
     answer = project.answer('return run("locate", { region: "Zürich " });')
     assert answer == {"region": "Zürich ", "revision": "2026-07-28"}
+    project.add("tools", dumped={"kind": "read", "parse": "json"}, rows={"kind": "read", "parse": "json"})
+    assert project.answer('return [run("dumped", {}), run("rows", {})];') == [[{"id": 1}], [{"id": 1}]]
 
 
 @pytest.fixture

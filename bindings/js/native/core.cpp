@@ -31,12 +31,15 @@ std::string serve(std::string_view request) {
   const Json head = parse_json(request.substr(0, end));
   const Call call{head.at("method").as_string(), head.as_object(), request.substr(end + 1)};
   if (call.method == "url") return parse_url(parse_json(call.body));
+  if (call.method == "mcp") return mcp_result(call);
   const std::int64_t id = head.at("id").as_int64();
 
   if (call.method == "conversation") {
     objects.emplace(id, open_conversation(call));
   } else if (call.method == "guard") {
     objects.emplace(id, open_guard(call));
+  } else if (call.method == "model") {
+    objects.emplace(id, open_model(call));
   } else if (call.method == "close") {
     objects.erase(id);
   } else {

@@ -67,7 +67,7 @@ export class Handle {
   readonly #id: number;
   #closed = false;
 
-  constructor(instance: Instance, kind: "conversation" | "guard", setup: object, body = "") {
+  constructor(instance: Instance, kind: "conversation" | "guard" | "model", setup: object, body = "") {
     this.#instance = instance;
     this.#kind = kind;
     this.#id = instance.nextId();

@@ -3,6 +3,11 @@ export class CoatcheckError extends Error {
   override readonly name = "CoatcheckError";
 }
 
+/** The prompt does not fit the model, so that sending it again can't help. */
+export class PromptTooLong extends Error {
+  override readonly name = "PromptTooLong";
+}
+
 export function messageOf(thrown: unknown): string {
   return String((thrown as { message?: unknown } | null | undefined)?.message ?? thrown);
 }

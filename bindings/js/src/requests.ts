@@ -45,8 +45,9 @@ export function jsonReply(value: unknown, valueBytes: number): Reply {
 
 export async function askModel(model: Model | undefined, prompt: Prompt, options: CallOptions): Promise<Reply> {
   if (!model) throw new Error("no model is configured: give the option `planner`");
-  const body: unknown = await model(prompt, options);
-  if (typeof body !== "string") throw new TypeError("the model's function must return a string");
+  const reply: unknown = await model(prompt, options);
+  const body = typeof reply === "object" && reply !== null && "text" in reply ? reply.text : reply;
+  if (typeof body !== "string") throw new TypeError("the model's function must return a string, or { text, usage }");
   return { form: "text", body };
 }
 

@@ -1,5 +1,7 @@
 // The data that goes into a turn and comes out of it. The core defines its meaning.
 
+export type * from "./models/types.ts";
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json;
@@ -11,18 +13,6 @@ export interface CallOptions {
   /** Aborted when the answer is no longer wanted. What is returned after that is dropped. */
   readonly signal: AbortSignal;
 }
-
-/** One question to a model. Models are never offered tools. */
-export interface Prompt {
-  system: string;
-  /** They alternate, and the user is first and last. */
-  messages: { role: "user" | "assistant"; content: string }[];
-  /** The JSON Schema of the whole reply. Only a hint: the core checks the reply itself. */
-  schema?: JsonObject;
-}
-
-/** Returns the reply's text, or throws, which ends the turn as `MODEL_FAILED`. */
-export type Model = (prompt: Prompt, options: CallOptions) => Awaitable<string>;
 
 export type Status =
   | "ok"

@@ -6,7 +6,7 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
-import { Conversation, Guard, openai } from "coatcheck";
+import { Conversation, Guard, mcpResult, openai } from "coatcheck";
 import { fileStore } from "coatcheck/file-store";
 import { parse } from "smol-toml";
 
@@ -40,13 +40,10 @@ async function toolsOf(server) {
   let cursor;
   do {
     const page = await ask("tools/list", { cursor });
-    for (const { name, description, inputSchema: input } of page.tools) {
-      const call = async (args) => {
-        const { isError, content, structuredContent } = await ask("tools/call", { name, arguments: args });
-        if (isError) throw new Error(content[0].text);
-        return structuredContent ?? content[0].text;
-      };
-      tools[name] = { description, input, contract: config.tools?.[name], call };
+    for (const { name, description, inputSchema: input, outputSchema } of page.tools) {
+      const contract = config.tools?.[name];
+      const call = async (args) => mcpResult(await ask("tools/call", { name, arguments: args }), { contract, outputSchema });
+      tools[name] = { description, input, contract, call };
     }
     cursor = page.nextCursor;
   } while (cursor);

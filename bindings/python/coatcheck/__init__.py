@@ -6,6 +6,7 @@ and MCP tools are in `coatcheck.clients`. The manual is docs/python.md.
 
 from ._conversation import Conversation
 from ._guard import CallVerdict, Facts, Guard, GuardSession, Judgement
+from ._models import Attachment, Message, Model, ModelReply, Prompt, PromptTooLong, TokenUsage
 from ._native import version as __version__
 from ._tools import Tool, tool
 from ._types import (
@@ -17,10 +18,7 @@ from ._types import (
     Input,
     Later,
     Limits,
-    Message,
-    Model,
     People,
-    Prompt,
     Reason,
     Result,
     Status,
@@ -29,6 +27,7 @@ from ._values import Error
 
 __all__ = [
     "LATER",
+    "Attachment",
     "CallVerdict",
     "Card",
     "CardHandler",
@@ -45,11 +44,14 @@ __all__ = [
     "Limits",
     "Message",
     "Model",
+    "ModelReply",
     "People",
     "Prompt",
+    "PromptTooLong",
     "Reason",
     "Result",
     "Status",
+    "TokenUsage",
     "Tool",
     "__version__",
     "tool",

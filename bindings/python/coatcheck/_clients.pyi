@@ -1,14 +1,17 @@
 from typing import Any, TypeAlias
 
-from ._types import JsonObject, Prompt
+from ._models import ModelReply, Prompt
+from ._types import JsonObject
 
 class Stop:
     def request(self) -> None: ...
 
 class Model:
-    def __call__(self, prompt: Prompt, stop: Stop, /) -> str: ...
+    concurrency: int
+    def __call__(self, prompt: Prompt, stop: Stop, /) -> ModelReply: ...
 
 class Call:
+    concurrency: int
     def __call__(self, arguments: JsonObject, stop: Stop, /) -> Any: ...
 
 _Tools: TypeAlias = list[tuple[Call, JsonObject]]

@@ -10,10 +10,11 @@ from contextlib import contextmanager, suppress
 from typing import Any, Self, TypeAlias
 
 from ._background import Background
+from ._models import Model
 from ._native import Driver
 from ._tools import Tool, split_contract
 from ._turn import Key, Turn
-from ._types import Card, CardHandler, Input, JsonObject, Limits, Model, Result
+from ._types import Card, CardHandler, Input, JsonObject, Limits, Result
 from ._values import Error
 
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -6,8 +6,9 @@ from inspect import isawaitable
 from typing import TYPE_CHECKING, Any
 
 from ._background import Job
+from ._models import Message, Prompt
 from ._native import Driver, Step
-from ._types import LATER, Card, Message, Prompt, Result
+from ._types import LATER, Card, Result
 from ._values import Error, OverLimit
 
 if TYPE_CHECKING:

@@ -70,22 +70,6 @@ class Limits(TypedDict, total=False):
     attempts: int
 
 
-class Message(NamedTuple):
-    role: Literal["user", "assistant"]
-    text: str
-
-
-class Prompt(NamedTuple):
-    """One question to a model. `schema`, if any, is a hint: the core checks the reply itself."""
-
-    system: str
-    messages: list[Message]
-    schema: JsonObject | None = None
-
-
-Model: TypeAlias = Callable[[Prompt], MaybeAwaitable[str]]
-
-
 @dataclass(frozen=True)
 class Input:
     """A value with its label: a `Result.label`, or `{"trusted": bool, "readers": …}`."""

@@ -9,8 +9,9 @@ from typing import Any, TypedDict, TypeVar, Unpack
 from . import _clients
 from ._background import Background, Job
 from ._conversation import PathLike
+from ._models import Model, ModelReply
 from ._tools import Tool, split_contract
-from ._types import Contract, JsonObject, Limits, Model
+from ._types import Contract, JsonObject, Limits
 from ._values import Error
 
 __all__ = [
@@ -35,6 +36,12 @@ class _Native(Background[T]):
         return Job(lambda: self._function(argument, stop), stop.request)
 
 
+class _ServerModel(_Native[ModelReply]):
+    def __init__(self, model: _clients.Model) -> None:
+        super().__init__(model)
+        self.concurrency = model.concurrency
+
+
 class ModelSettings(TypedDict, total=False):
     max_tokens: int
     """Of one reply, thinking included. The default is 8,192."""
@@ -44,6 +51,10 @@ class ModelSettings(TypedDict, total=False):
     """The longest wait before a retry. The default is 60."""
     parameters: Mapping[str, Any]
     """More members of each request, such as "temperature"."""
+    headers: Mapping[str, str]
+    """More headers of each request."""
+    concurrency: int
+    """How many requests may be open at once. The default is 8."""
 
 
 def openai_model(
@@ -55,7 +66,7 @@ def openai_model(
     OPENAI_API_KEY. A server that is named here gets only a key that is given here.
     """
     address = _address("OPENAI", "https://api.openai.com/v1", base_url, key)
-    return _Native(_clients.openai_model(_model_settings(model, settings) | address))
+    return _ServerModel(_clients.openai_model(_model_settings(model, settings) | address))
 
 
 def anthropic_model(
@@ -63,7 +74,7 @@ def anthropic_model(
 ) -> Model:
     """The same for Anthropic's Messages API, with ANTHROPIC_BASE_URL and ANTHROPIC_API_KEY."""
     address = _address("ANTHROPIC", "https://api.anthropic.com", base_url, key)
-    return _Native(_clients.anthropic_model(_model_settings(model, settings) | address))
+    return _ServerModel(_clients.anthropic_model(_model_settings(model, settings) | address))
 
 
 def _address(provider: str, own_url: str, base_url: str | None, key: str | None) -> JsonObject:
@@ -79,15 +90,21 @@ def _address(provider: str, own_url: str, base_url: str | None, key: str | None)
 def _model_settings(model: str, settings: ModelSettings) -> JsonObject:
     if unknown := settings.keys() - ModelSettings.__annotations__.keys():
         raise Error(f"unknown model setting {min(unknown)}: members of the request go in parameters")
-    if settings.get("max_tokens", 1) < 1:
-        raise Error("max_tokens must be at least 1")
     return {
         "model": model,
-        "max_tokens": settings.get("max_tokens", 8192),
+        "max_tokens": _count("max_tokens", settings.get("max_tokens", 8192)),
+        "concurrency": _count("concurrency", settings.get("concurrency", 8)),
+        "headers": dict(settings.get("headers", {})),
         "timeout": round(settings.get("timeout", 600) * 1000),
         "max_wait": round(settings.get("max_wait", 60) * 1000),
         "parameters": dict(settings.get("parameters", {})),
     }
+
+
+def _count(name: str, value: object) -> int:
+    if not isinstance(value, int) or not 1 <= value < 2**63:
+        raise Error(f"{name} must be a whole number, at least 1")
+    return value
 
 
 @dataclass(frozen=True)
@@ -106,6 +123,7 @@ class McpServer:
     """By the tool's name, prefix included."""
     start_timeout: float = 60
     call_timeout: float = 300
+    concurrency: int = 8
 
 
 class _McpTool(Tool[..., Any], Background[Any]):
@@ -113,6 +131,7 @@ class _McpTool(Tool[..., Any], Background[Any]):
         native = self._native = _Native(call)
         described["input_schema"] = described["input_schema"] or {"type": "object"}
         super().__init__(lambda **arguments: native(arguments), **described)
+        self.concurrency = call.concurrency
 
     def start(self, argument: Any) -> Job[Any]:
         return self._native.start(argument)
@@ -146,6 +165,7 @@ def _server_settings(server: McpServer) -> JsonObject:
         "contracts": {name: split_contract(contract)[0] for name, contract in server.contracts.items()},
         "start_timeout": round(server.start_timeout * 1000),
         "call_timeout": round(server.call_timeout * 1000),
+        "concurrency": _count("concurrency", server.concurrency),
     }
 
 
@@ -168,8 +188,8 @@ def load_config(path: PathLike = "coatcheck.toml") -> Options:
     _warn(notices)
     return Options(
         tools=[_McpTool(*tool) for tool in tools],
-        planner=None if planner is None else _Native(planner),
-        reader=None if reader is None else _Native(reader),
+        planner=None if planner is None else _ServerModel(planner),
+        reader=None if reader is None else _ServerModel(reader),
         addresses=plain["addresses"],
         instructions=plain["instructions"],
         reader_instructions=plain["reader_instructions"],

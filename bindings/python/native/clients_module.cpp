@@ -21,6 +21,7 @@ struct BoundModel {
 
 struct BoundCall {
   decltype(Tool::call) call;
+  std::size_t concurrency;
 };
 
 template <typename Action>
@@ -46,7 +47,9 @@ ModelServer read_model_server(const nb::dict& settings) {
           .max_tokens = nb::cast<std::size_t>(settings["max_tokens"]),
           .timeout = milliseconds_of(settings["timeout"]),
           .max_wait = milliseconds_of(settings["max_wait"]),
-          .parameters = from_python(settings["parameters"]).as_object()};
+          .parameters = from_python(settings["parameters"]).as_object(),
+          .headers = text_map_of(nb::dict(settings["headers"])),
+          .concurrency = nb::cast<std::size_t>(settings["concurrency"])};
 }
 
 McpServer read_mcp_server(nb::handle settings) {
@@ -62,6 +65,7 @@ McpServer read_mcp_server(nb::handle settings) {
   server.contracts = from_python(settings["contracts"]).as_object();
   server.start_timeout = milliseconds_of(settings["start_timeout"]);
   server.call_timeout = milliseconds_of(settings["call_timeout"]);
+  server.concurrency = nb::cast<std::size_t>(settings["concurrency"]);
   return server;
 }
 
@@ -69,8 +73,19 @@ nb::object ask(const BoundModel& self, nb::handle given, const Stop& stop) {
   Prompt prompt{.system = text_of(given.attr("system")), .schema = from_python(given.attr("schema"))};
   for (const nb::handle message : given.attr("messages")) {
     prompt.messages.push_back({.role = text_of(message[0]), .text = text_of(message[1])});
+    for (const nb::handle file : nb::getattr(message, "attachments", nb::tuple())) {
+      prompt.messages.back().attachments.push_back({text_of(file[0]), text_of(file[1])});
+    }
   }
-  return to_str(unlocked([&] { return self.model(prompt, stop.source.get_token()).text; }));
+  const nb::module_ types = nb::module_::import_("coatcheck._models");
+  try {
+    const auto [text, usage] = unlocked([&] { return self.model(prompt, stop.source.get_token()); });
+    return types.attr("ModelReply")(
+        to_str(text), types.attr("TokenUsage")(usage.input_tokens, usage.output_tokens, usage.cached_tokens));
+  } catch (const PromptTooLong& error) {
+    PyErr_SetObject(types.attr("PromptTooLong").ptr(), to_str(error.what()).ptr());
+    throw nb::python_error();
+  }
 }
 
 nb::object call(const BoundCall& self, nb::handle given, const Stop& stop) {
@@ -88,7 +103,7 @@ nb::list bound(const std::vector<Tool>& tools) {
                                {"input_schema", tool.input_schema},
                                {"output_schema", tool.output_schema},
                                {"contract", tool.contract}};
-    all.append(nb::make_tuple(BoundCall{tool.call}, to_python(described)));
+    all.append(nb::make_tuple(BoundCall{tool.call, tool.concurrency}, to_python(described)));
   }
   return all;
 }
@@ -138,8 +153,10 @@ void bind_clients(nb::module_& module) {
   nb::class_<Stop>(module, "Stop").def(nb::init<>()).def("request", [](Stop& self) {
     unlocked([&] { self.source.request_stop(); });
   });
-  nb::class_<BoundModel>(module, "Model").def("__call__", &ask);
-  nb::class_<BoundCall>(module, "Call").def("__call__", &call);
+  nb::class_<BoundModel>(module, "Model")
+      .def("__call__", &ask)
+      .def_prop_ro("concurrency", [](const BoundModel& self) { return self.model.concurrency; });
+  nb::class_<BoundCall>(module, "Call").def("__call__", &call).def_ro("concurrency", &BoundCall::concurrency);
   module.def("openai_model",
              [](const nb::dict& settings) { return BoundModel{openai_model(read_model_server(settings))}; });
   module.def("anthropic_model", [](const nb::dict& settings) {

@@ -1,0 +1,1 @@
+coatcheck_layer(models USES base url)
