@@ -46,6 +46,8 @@ async function writeScripts(): Promise<void> {
     "node.js": bundle("src/index.ts", { minify: true, keepNames: true }, "node"),
     "browser.js": bundle("src/index.ts", { minify: true, keepNames: true }),
     "file-store.js": bundle("src/stores/file.ts", {}),
+    "ai-sdk.js": bundle("src/adapters/ai_sdk.ts", {}),
+    "openai-agents.js": bundle("src/adapters/openai_agents.ts", {}),
     "node-worker.cjs": bundle("src/worker/node.ts", worker),
     "browser-worker.js": bundle("src/worker/browser.ts", worker),
   };
