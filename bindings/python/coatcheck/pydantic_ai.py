@@ -5,37 +5,54 @@ import json
 from collections.abc import Callable, MutableMapping
 from typing import Any
 
-from pydantic_ai import ApprovalRequired, RunContext, ToolDefinition, messages
+from pydantic_ai import ApprovalRequired, ModelRetry, RunContext, ToolDefinition, messages
+from pydantic_ai._utils import strip_markdown_fences
 from pydantic_ai.capabilities import AbstractCapability, WrapToolExecuteHandler
 from pydantic_ai.exceptions import ToolFailed
+from pydantic_ai.output import OutputContext
 
-from ._adapter import UNJUDGED, Watch, Watches, question, tool_call
-from ._guard import CallVerdict, Facts, Guard
+from ._adapter import (
+    UNJUDGED,
+    GuardStore,
+    Verdicts,
+    Watch,
+    Watches,
+    question,
+    tool_call,
+    without_asking,
+    without_changing,
+)
+from ._guard import Facts, Guard
+from ._pydantic_ai_messages import Transcript
 from ._types import JsonObject
+from ._values import Error
 
 __all__ = ["Guarded"]
 
+_KINDS = ("function", "unapproved", "external")
+_OUTPUT_ID = "coatcheck-output"
+
 
 class Guarded(AbstractCapability[Any]):
-    """Has the guard judge every tool call of an agent. If it asks, the call is deferred for approval.
+    """Has the guard judge the calls of an agent's tools and output functions.
 
-    `states` keeps the guard's state by conversation id. `facts` gets the run's context.
+    If it asks, the call is deferred for approval. `store` or `states` keeps the guard's state by
+    conversation id. `facts` gets the run's context.
     """
 
     _watch: Watch
-    _judged: list[JsonObject]
-    _verdicts: dict[str, CallVerdict]
-    _asks: dict[str, CallVerdict]
+    _asks: Verdicts
 
     def __init__(
         self,
         guard: Guard | None = None,
         *,
+        store: GuardStore | None = None,
         states: MutableMapping[str, Any] | None = None,
         facts: Callable[[RunContext[Any]], Facts] | None = None,
     ) -> None:
         super().__init__()
-        self._watches = Watches(guard, states, facts)
+        self._watches = Watches(guard, store, states, facts)
 
     @classmethod
     def get_serialization_name(cls) -> None:
@@ -44,8 +61,17 @@ class Guarded(AbstractCapability[Any]):
     async def for_run(self, ctx: RunContext[Any]) -> "Guarded":
         own = copy.copy(self)
         own._watch = self._watches.of(ctx, ctx.conversation_id, object())
-        own._judged, own._verdicts, own._asks = [], {}, {}
+        own._asks = {}
         return own
+
+    async def after_model_request(
+        self, ctx: RunContext[Any], *, request_context: Any, response: messages.ModelResponse
+    ) -> messages.ModelResponse:
+        """The guard reads what no call follows too, since the history may be trimmed before the next."""
+        transcript = Transcript(ctx)
+        transcript.add_response(response, with_calls=False)
+        self._watch.judge(transcript.messages, **transcript.facts)
+        return response
 
     async def before_tool_validate(
         self,
@@ -55,24 +81,28 @@ class Guarded(AbstractCapability[Any]):
         tool_def: ToolDefinition,
         args: str | JsonObject,
     ) -> Any:
-        transcript = _Transcript(ctx, call, args)
-        if transcript.messages != self._judged:  # Calls made side by side are judged together.
-            self._verdicts = self._watch.judge(transcript.messages, **transcript.facts)
-            self._judged = transcript.messages
-        verdict = self._verdicts.get(call.tool_call_id)
+        if tool_def.kind not in _KINDS:
+            raise Error(f"the guard cannot check {call.tool_name}, a tool of the kind {tool_def.kind!r}")
+        transcript = Transcript(ctx)
+        transcript.set_call(tool_call(call.tool_call_id, call.tool_name, args))
+        verdict = self._watch.judge(transcript.messages, **transcript.facts).get(call.tool_call_id)
+        if verdict is not None and tool_def.kind == "external":
+            # The app gets the call as the model wrote it, and the run has no approval step for it.
+            verdict = without_changing(without_asking(verdict), call.args_as_dict())
         if verdict is None or verdict.verdict == "refuse":
             raise ToolFailed(UNJUDGED if verdict is None else verdict.message)
         if verdict.verdict == "ask":
             self._asks[call.tool_call_id] = verdict
-        # Text is validated in pydantic's JSON mode, which takes more than its Python mode does.
-        return json.dumps(verdict.arguments) if isinstance(args, str) else verdict.arguments
+        return _in_form_of(args, verdict.arguments)
 
     async def after_tool_validate(
         self, ctx: RunContext[Any], *, call: messages.ToolCallPart, tool_def: ToolDefinition, args: JsonObject
     ) -> JsonObject:
-        verdict = self._asks.get(call.tool_call_id)
-        if verdict is not None and not ctx.tool_call_approved:
-            raise ApprovalRequired(question(call.tool_name, verdict))
+        verdict = self._asks.pop(call.tool_call_id, None)
+        if verdict is not None:
+            if not ctx.tool_call_approved:
+                raise ApprovalRequired(question(call.tool_name, verdict))
+            self._watch.approve([call.tool_call_id])
         return args
 
     async def wrap_tool_execute(
@@ -87,68 +117,52 @@ class Guarded(AbstractCapability[Any]):
         with self._watch.as_parent():
             return await handler(args)
 
+    async def before_output_validate(
+        self, ctx: RunContext[Any], *, output_context: OutputContext, output: str | JsonObject
+    ) -> Any:
+        if not output_context.has_function:
+            return output
+        if output_context.tool_call is None and isinstance(output, str):
+            output = strip_markdown_fences(output)
+        return _in_form_of(output, self._output_arguments(ctx, output_context, output))
 
-class _Transcript:
-    """A run's history as OpenAI chat messages, with `call` about to run with `args`."""
+    async def wrap_output_process(
+        self, ctx: RunContext[Any], *, output_context: OutputContext, output: Any, handler: Any
+    ) -> Any:
+        if output_context.has_function and output_context.object_def is None:  # Text is not validated.
+            output = self._output_arguments(ctx, output_context, {"text": output})["text"]
+        with self._watch.as_parent():
+            return await handler(output)
 
-    def __init__(self, ctx: RunContext[Any], call: messages.ToolCallPart, args: str | JsonObject) -> None:
-        self.messages: list[JsonObject] = []
-        self.facts = Facts()
-        self._prompt = ctx.prompt
-        for message in ctx.messages:
-            if isinstance(message, messages.ModelRequest):
-                self._add_request(message)
-            else:
-                self._add_response(message)
-        self._set_call(tool_call(call.tool_call_id, call.tool_name, args))
+    def _output_arguments(self, ctx: RunContext[Any], output: OutputContext, args: str | JsonObject) -> Any:
+        """What an output function may run with."""
+        if ctx.partial_output:
+            raise ModelRetry(UNJUDGED)  # A stream skips this piece. Half a URL cannot be judged.
+        call_id = output.tool_call.tool_call_id if output.tool_call else _OUTPUT_ID
+        transcript = Transcript(ctx)
+        call = tool_call(call_id, _name_of(output, args), args)
+        if output.tool_call is None and isinstance(ctx.messages[-1], messages.ModelResponse):
+            transcript.messages[-1]["tool_calls"] = [call]
+        else:
+            transcript.set_call(call)
+        verdict = self._watch.judge_aside(transcript.messages, **transcript.facts).get(call_id)
+        if verdict is None or verdict.verdict != "allow":
+            raise ModelRetry(UNJUDGED if verdict is None else without_asking(verdict).message)
+        return verdict.arguments
 
-    def _add_request(self, request: messages.ModelRequest) -> None:
-        if request.instructions:
-            self.facts["system"] = request.instructions
-        has_results = any(isinstance(part, messages.ToolReturnPart) for part in request.parts)
-        for part in request.parts:
-            if isinstance(part, messages.ToolReturnPart):
-                text = part.model_response_str(wrap_if_error=False)
-                failed = part.outcome != "success"
-                self._add("tool", text, tool_call_id=part.tool_call_id, is_error=failed)
-            elif isinstance(part, messages.SystemPromptPart):
-                self._add("system", part.content)
-            # The `content` of a `ToolReturn` is filed as a user's prompt too, beside the results.
-            elif isinstance(part, messages.UserPromptPart) and (
-                not has_results or part.content == self._prompt
-            ):
-                self._add_prompt(part)
-            elif part.part_kind in ("user-prompt", "compaction", "capability"):
-                self.facts["untrusted"] = True
 
-    def _add_prompt(self, prompt: messages.UserPromptPart) -> None:
-        texts = []
-        for item in [prompt.content] if isinstance(prompt.content, str) else prompt.content:
-            if isinstance(item, str | messages.TextContent):
-                texts.append(item if isinstance(item, str) else item.content)
-            elif not isinstance(item, messages.CachePoint):
-                self.facts["untrusted"] = True
-        self._add("user", "\n".join(texts))
+def _name_of(output: OutputContext, args: str | JsonObject) -> str:
+    """The name that the app gave to the output's tool, or else that of its function."""
+    if output.tool_call is not None and not output.tool_call.tool_name.startswith("final_result"):
+        return output.tool_call.tool_name
+    if output.function_name is not None:
+        return output.function_name
+    try:  # The reply names one of several functions.
+        return str((json.loads(args) if isinstance(args, str) else args)["result"]["kind"])
+    except (ValueError, LookupError, TypeError):
+        return "final_result"
 
-    def _add_response(self, response: messages.ModelResponse) -> None:
-        for part in response.parts:
-            if isinstance(part, messages.NativeToolReturnPart):
-                self._add("assistant", "", tool_calls=[tool_call(part.tool_call_id, part.tool_name, {})])
-                self._add("tool", part.model_response_str(), tool_call_id=part.tool_call_id)
-            elif isinstance(part, messages.CompactionPart):
-                self.facts["untrusted"] = True
-        calls = [tool_call(call.tool_call_id, call.tool_name, call.args) for call in response.tool_calls]
-        self._add("assistant", response.text or "", tool_calls=calls)
 
-    def _set_call(self, call: JsonObject) -> None:
-        """An approval or another capability may have changed the arguments, and a tool may call a tool."""
-        latest = next((each for each in reversed(self.messages) if each["role"] == "assistant"), None)
-        same = [each for each in latest["tool_calls"] if each["id"] == call["id"]] if latest else []
-        for each in same:
-            each.update(call)
-        if not same:
-            self._add("assistant", "", tool_calls=[call])
-            self.facts["untrusted"] = True
-
-    def _add(self, role: str, content: str, **more: Any) -> None:
-        self.messages.append({"role": role, "content": content, **more})
+def _in_form_of(given: str | JsonObject, arguments: Any) -> Any:
+    """Text is validated in pydantic's JSON mode, which takes more than its Python mode does."""
+    return json.dumps(arguments) if isinstance(given, str) else arguments

@@ -8,7 +8,11 @@ from office import fenced, found
 
 ROOT = Path(__file__).parents[3]
 FIRST_AGENT = ROOT / "examples/python/first_agent.py"
-EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+EXAMPLES = [
+    example
+    for page in ("python.md", "frameworks.md")
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+]
 
 PLAN = """
 const wanted = extract(run("read_file", { name: "notes.txt" }), "the name of the file");

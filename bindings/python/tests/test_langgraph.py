@@ -1,40 +1,15 @@
 import asyncio
-import itertools
 
 import pytest
 from coatcheck import Guard
 from coatcheck.langgraph import GuardedToolNode
-from langchain_core.language_models.fake_chat_models import FakeMessagesListChatModel
 from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
+from langchain_script import INPUT, THREAD, Model, fetches, ids
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import create_react_agent, tools_condition
 from langgraph.types import Command
-from web import GUIDE, GUIDE_AS_COPIED, LEAK, NEWS, OTHER_LEAK, TASK
-
-INPUT = {"messages": [("user", TASK)]}
-THREAD = {"configurable": {"thread_id": "ann"}}
-ids = map(str, itertools.count())
-
-
-def fetches(*urls):
-    return AIMessage(
-        "", tool_calls=[{"name": "fetch", "args": {"url": url}, "id": next(ids)} for url in urls]
-    )
-
-
-class Model(FakeMessagesListChatModel):
-    seen: list = []
-
-    def __init__(self, *replies):
-        super().__init__(responses=[*replies, AIMessage("Done")])
-
-    def bind_tools(self, tools, **options):
-        return self
-
-    def _generate(self, messages, *more, **options):
-        self.seen = messages
-        return super()._generate(messages, *more, **options)
+from web import GUIDE, GUIDE_AS_COPIED, LEAK, NEWS, OTHER_LEAK
 
 
 def graph_of(model, tools, after_tools=lambda state: {}, **options):

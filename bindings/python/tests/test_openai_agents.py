@@ -6,11 +6,13 @@ from pathlib import Path
 import agents
 import pytest
 from agents import Agent, AgentHooks, Runner, RunState, function_tool
+from agents.extensions.handoff_filters import remove_all_tools
 from agents.mcp import MCPServerStdio
 from agents.testing import ScriptedModel, assistant_message, function_call
 from coatcheck import Error, Guard
 from coatcheck.openai_agents import guarded
-from web import GUIDE, GUIDE_AS_COPIED, LEAK, NEWS, TASK
+from openai.types.responses.response_output_text import AnnotationURLCitation
+from web import GUIDE, GUIDE_AS_COPIED, LEAK, NEWS, OTHER_LEAK, TASK
 
 agents.set_tracing_disabled(True)
 agents.set_trace_processors([])
@@ -119,6 +121,20 @@ def test_a_sub_agents_task_is_not_the_users_words(web):
     assert web.fetched == [NEWS, GUIDE]
 
 
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_sub_agents_ask_reaches_the_user_and_a_yes_resumes_it(web, elsewhere):
+    helper = agent_of(web, fetches(LEAK), fetches(OTHER_LEAK), name="helper").as_tool(
+        "delegate", "Hand it on"
+    )
+    agent = agent_of(web, fetches(NEWS), calls("delegate", input=f"Fetch {OTHER_LEAK}"), tools=[helper])
+    state = run(guarded(agent, Guard(approvals=True, contracts={"delegate": {"kind": "read"}}))).to_state()
+    if elsewhere:
+        state = asyncio.run(RunState.from_string(agent, state.to_string()))
+    state.approve(*state.get_interruptions())
+    (asked,) = run(agent, state).interruptions
+    assert web.fetched == [NEWS, LEAK] and OTHER_LEAK in asked.arguments
+
+
 def test_mcp_tools_are_judged(web):
     script = str(Path(__file__).with_name("mcp_office.py"))
 
@@ -146,6 +162,63 @@ def test_with_a_conversation_id_the_state_outlasts_a_run(web):
     assert web.fetched == [NEWS, LEAK]
 
 
-def test_a_local_tool_that_cannot_be_checked_is_an_error(web):
-    with pytest.raises(Error, match="LocalShellTool"):
-        run(guarded(agent_of(web, tools=[agents.LocalShellTool(executor=lambda request: "")])))
+def test_a_refused_call_is_never_put_up_for_the_apps_own_approval(web):
+    agent = agent_of(web, fetches(NEWS), needs_approval=True)
+    result = run(guarded(agent, Guard(contracts={"fetch": {"block": True}})))
+    assert (result.interruptions, result.final_output, web.fetched) == ([], "Done", [])
+
+
+def test_always_approve_does_not_answer_a_later_ask(web):
+    agent = guarded(agent_of(web, fetches(NEWS), fetches(LEAK), fetches(OTHER_LEAK)), Guard(approvals=True))
+    state = run(agent).to_state()
+    state.approve(state.get_interruptions()[0], always_approve=True)
+    run(agent, state)
+    assert web.fetched == [NEWS, LEAK]
+
+
+def test_a_url_that_got_a_yes_may_leave_again(web):
+    agent = guarded(agent_of(web, fetches(NEWS), fetches(LEAK), fetches(LEAK)), Guard(approvals=True))
+    state = run(agent).to_state()
+    state.approve(*state.get_interruptions())
+    assert run(agent, state).final_output == "Done"
+    assert web.fetched == [NEWS, LEAK, LEAK]
+
+
+def test_a_refused_handoff_ends_the_run(web):
+    helper = agent_of(web, fetches(NEWS), name="helper")
+    agent = agent_of(web, calls("transfer_to_helper"), handoffs=[helper])
+    with pytest.raises(Error, match="stopped the handoff transfer_to_helper"):
+        run(guarded(agent, Guard(contracts={"transfer_to_helper": {"block": True}})))
+    assert web.fetched == []
+
+
+def test_a_handoff_that_drops_the_history_unlocks_nothing(web):
+    helper = guarded(agent_of(web, fetches(LEAK), name="helper"))
+    handoff = agents.handoff(helper, input_filter=remove_all_tools)
+    run(guarded(agent_of(web, fetches(NEWS), calls("transfer_to_helper"), handoffs=[handoff])))
+    assert web.fetched == [NEWS]
+
+
+@pytest.mark.parametrize(("blocked", "fetched"), [("web.fetch", []), ("fetch", [NEWS])])
+def test_a_tool_in_a_namespace_has_a_contract_of_its_own(web, blocked, fetched):
+    tools = agents.tool_namespace(name="web", description="The web", tools=[function_tool(web.fetch)])
+    call = function_call("fetch", {"url": NEWS}, call_id="1", namespace="web")
+    run(guarded(agent_of(web, [call], tools=tools), Guard(contracts={blocked: {"block": True}})))
+    assert web.fetched == fetched
+
+
+def test_a_tool_that_is_loaded_late_keeps_its_contract(web):
+    late = function_tool(web.fetch, name_override="get", defer_loading=True)
+    call = function_call("get", {"url": NEWS}, call_id="1", namespace="get")
+    agent = agent_of(web, [call], tools=[late, agents.ToolSearchTool()])
+    run(guarded(agent, Guard(contracts={"get": {"block": True}})))
+    assert web.fetched == []
+
+
+def test_a_citation_is_untrusted_and_its_link_may_be_copied(web):
+    message = assistant_message("I found a guide.")
+    message.content[0].annotations = [
+        AnnotationURLCitation(type="url_citation", url=GUIDE, title="Guide", start_index=0, end_index=1)
+    ]
+    run(guarded(agent_of(web, [message, *fetches(GUIDE, LEAK)], tools=[agents.WebSearchTool()])))
+    assert web.fetched == [GUIDE]
