@@ -38,3 +38,12 @@ function(tree_sitter_grammar language)
   target_compile_definitions(tree_sitter_${language} PRIVATE TREE_SITTER_HIDE_SYMBOLS)
   target_link_libraries(tree_sitter_${language} PUBLIC tree_sitter)
 endfunction()
+
+# libsodium's portable code alone, so that the native build and WebAssembly seal alike.
+set(sodium ${SOURCES}/pynacl/src/libsodium)
+file(GLOB_RECURSE sodium_sources ${sodium}/src/libsodium/*.c)
+add_library(sodium STATIC ${sodium_sources})
+target_include_directories(sodium SYSTEM PUBLIC ${sodium}/src/libsodium/include
+                           PRIVATE ${sodium}/src/libsodium/include/sodium ${sodium}/builds/msvc) # The last has version.h.
+target_compile_definitions(sodium PUBLIC SODIUM_STATIC PRIVATE CONFIGURED NATIVE_LITTLE_ENDIAN)
+target_compile_options(sodium PRIVATE -O2 -w -fvisibility=hidden)

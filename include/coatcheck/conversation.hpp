@@ -20,19 +20,16 @@
 
 namespace coatcheck {
 
-enum class Answer : std::uint8_t {
-  no,
-  yes,
-  later,  ///< The card waits for `Conversation::answer`, a note or a stop.
-};
-
 /// The token is stopped when the card is withdrawn, or answered from elsewhere.
-using CardHandler = std::function<Answer(const Card&, std::stop_token)>;
+using CardHandler = std::function<CardAnswer(const Card&, std::stop_token)>;
+
+enum class JournalWrite : bool { append, replace };
 
 struct Options {
   std::vector<Tool> tools;
   Model planner;        ///< May be empty if every turn brings its plan.
   Model reader;         ///< Defaults to the planner.
+  Model delegate;       ///< Defaults to the reader.
   CardHandler on_card;  ///< Without one, a card ends the turn as `BLOCKED`.
   /// Gets the `start`, `plan`, `step`, `failure` and `withdrawn` events of docs/conversations.md.
   std::function<void(const JsonObject&)> on_event;
@@ -44,14 +41,22 @@ struct Options {
   /// Gives the start of each turn, which is what plans see as now. Defaults to the system's clock.
   std::function<std::chrono::system_clock::time_point()> clock;
   Limits limits;
+  JsonArray permits;  ///< Each with the keys of docs/contracts.md.
 
   /// Keeps the conversation in this file, and goes on with the one that is there. The file is locked
-  /// until the conversation is destroyed.
+  /// until the conversation is destroyed or its turn is parked.
   std::filesystem::path state_file;
   /// In place of a file: returns once the state is durable, or throws, and then no effect starts.
   std::function<void(const std::string& state)> save;
   /// What `save` got last, to go on with that conversation.
   std::optional<std::string> saved;
+  /// With a state file: whether to keep the journal, sealed, in FILE.journal. Without it no value is at rest, and a
+  /// resume in another process is not exact.
+  bool journal = true;
+  /// With `save`: a store for the journal, which is lines of ASCII. It returns once `text` is durable, or throws.
+  std::function<void(const std::string& text, JournalWrite how)> save_journal;
+  /// What that store holds, to go with `saved`.
+  std::string saved_journal;
   /// At least 16 secret bytes, kept apart from the state. Defaults to a key under XDG_STATE_HOME.
   std::string key;
 
@@ -66,7 +71,8 @@ struct Options {
 
 /// One user's conversation: a series of turns. Two conversations share nothing.
 ///
-/// The callbacks of `Options` are called one at a time, on a thread that the turn owns. One whose stop
+/// The callbacks of `Options` are called one at a time, on a thread that the turn owns. Only a tool or a
+/// model whose `concurrency` is above 1 is also called on other threads, beside the rest. One whose stop
 /// token is stopped and that does not return is left behind: the conversation goes on without it, and
 /// drops what it returns.
 class Conversation {
@@ -85,11 +91,13 @@ class Conversation {
   Result run(Turn turn);
   Result run(std::string sentence);
 
-  /// Whether the last turn was stopped, killed, or cut short by a model or a failed save.
+  /// Whether the last turn was stopped, parked, killed, or cut short by a model or a failed save.
   [[nodiscard]] bool resumable() const;
-  /// Goes on with that turn, and repeats no effect unasked. Inputs are never saved, so a conversation
-  /// that was opened from a state needs them again.
+  /// Goes on with that turn, and repeats no effect unasked. Inputs are needed again only if there is no journal.
   Result resume(std::map<std::string, Input> inputs = {});
+  /// The same, with an answer to the waiting card or a note. Throws `Error`, and releases nothing, if that card is
+  /// not waiting or the answer does not fit it.
+  Result resume_with(Resumption given);
 
   // These four are safe from any thread, and from inside a callback.
 
@@ -98,8 +106,10 @@ class Conversation {
   bool note(std::string text);
   /// Ends the running turn, if there is one, as `STOPPED`.
   void stop();
-  /// Returns false, and releases nothing, unless `card_id` is the open card's.
-  bool answer(std::string_view card_id, Answer answer);
+  /// Returns false, and releases nothing, unless `card_id` is the open card's. Throws `Error` if the answer does not
+  /// fit the card, which then stays open.
+  bool answer(std::string_view card_id, const CardAnswer& answer);
+  /// The card that is open, or between turns the one that waits in the journal.
   [[nodiscard]] std::optional<Card> open_card() const;
 
  private:

@@ -17,6 +17,7 @@ struct Limits {
   std::size_t compute_bytes = std::size_t{256} << 20;
   std::size_t turn_bytes = std::size_t{1} << 30;  ///< All values that one turn stores.
   std::size_t attempts = 4;                       ///< Plans per turn, besides those that a note asks for.
+  std::size_t delegations = 10;                   ///< Calls of `delegate` in a turn; 0 turns it off.
 
   /// Sets the limit of that name. Throws `Error` for an unknown name or a value out of range.
   void set(const char* name, long long value);

@@ -25,6 +25,8 @@ struct Tool {
   std::function<Json(const Json& arguments)> audience;
   /// The documents that the call discloses by id: a list of `{"name", "readers"}`.
   std::function<Json(const Json& arguments)> carries;
+  /// The first line of the call's card, such as "Delete the file report.pdf".
+  std::function<std::string(const Json& arguments)> says;
 
   /// How many calls may be open at once, each on a thread of its own.
   std::size_t concurrency = 1;

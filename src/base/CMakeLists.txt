@@ -1,1 +1,1 @@
-coatcheck_layer(base EXTERNAL native_headers)
+coatcheck_layer(base EXTERNAL native_headers sodium)

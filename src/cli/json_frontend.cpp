@@ -15,11 +15,8 @@ void print_event(const char* name, JsonObject fields) {
 
 void take_answer(const JsonObject& message, Conversation& conversation) {
   const Json& card = message.at("card");
-  const Json* approve = message.if_contains("approve");
-  if (!card.is_string() || approve == nullptr || !approve->is_bool()) {
-    throw Error(R"(an answer is {"card": ID, "approve": true or false})");
-  }
-  if (!conversation.answer(card.get_string(), approve->get_bool() ? Answer::yes : Answer::no)) {
+  if (!card.is_string()) throw Error(R"(an answer is {"card": ID, "approve": true or false})");
+  if (!conversation.answer(card.get_string(), read_answer(message))) {
     throw Error("no card with that id is open");
   }
 }

@@ -43,6 +43,9 @@ Options options_without_tools(const Config& config) {
     options.reader = model_of(*config.reader, config, "reader");
     options.reader_instructions = config.reader->instructions;
   }
+  if (config.delegate) options.delegate = model_of(*config.delegate, config, "delegate");
+  options.permits = config.permits;
+  options.journal = config.journal;
   options.addresses = config.addresses;
   options.time_zone = config.time_zone;
   options.limits = config.limits;

@@ -1,14 +1,15 @@
-// The guest and the planner learn of a value in three ways, and each comes with `store_.reveal()`:
-// a test or count, a command inside a `try`, and the failure or straying that ends the attempt.
+// The guest and the planner learn of a value in four ways, and each comes with `store_.reveal()`:
+// a test or count, a command inside a `try`, a `delegate`, and the failure that ends the attempt.
 
 #include "conversation/attempt.hpp"
 
 #include <algorithm>
 
-#include "base/digest.hpp"
-#include "conversation/calls.hpp"
+#include "conversation/asking.hpp"
+#include "conversation/audit.hpp"
+#include "conversation/gate.hpp"
+#include "conversation/questions.hpp"
 #include "conversation/workers.hpp"
-#include "kernel/card.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck {
@@ -22,91 +23,90 @@ std::size_t position(const Json& number) {
 
 }  // namespace
 
-Task<Attempt::Outcome> Attempt::perform() {
-  const std::size_t first = store_.next_ticket();
+std::optional<Fault> refusal_of(const std::optional<std::string>& plan, const Limits& limits) {
+  if (!plan) return Fault{Status::plan_syntax, Advice("The planner's reply must have exactly one ```js code block.")};
+  if (plan->size() > limits.plan_bytes) return limit_fault("plan_bytes", limits.plan_bytes);
+  return std::nullopt;
+}
+
+Attempt::Attempt(Walk walk, Guest& guest, Place place)
+    : walk_(std::move(walk)), run_(walk_.run), store_(walk_.store), guest_(guest), place_(std::move(place)) {
+  walk_.ahead = [this](Walk::Pace pace) { return walk_ahead(pace); };
+}
+
+Task<Attempt::Outcome> Attempt::perform(Walk walk, PlanRecord& plan, JsonArray& earlier, std::size_t stop_after) {
+  Run& run = walk.run;
+  Store& store = walk.store;
+  const auto first = static_cast<std::size_t>(store.next_ticket());
+  Guest guest(run.session);
+  Attempt attempt(std::move(walk), guest, {});
   Outcome outcome;
-  trail_ = "path " + std::to_string(run_.turn.started_ms);
-  store_.begin_command();
+  store.begin_command();
   try {
-    co_await follow();
-    outcome.answer = answer_;
+    co_await attempt.start(plan, earlier);
+    while (!attempt.answer_ && attempt.place_.done < stop_after) co_await attempt.advance();
+    outcome.answer = attempt.answer_;
   } catch (const Noted&) {
     outcome.answer.reset();
-  } catch (const Strayed&) {
-    store_.reveal();
-    outcome.strayed = true;
   } catch (const Fault& fault) {
+    if (fault.ends_turn()) throw;
     outcome.fault = fault;
   } catch (const TooDeep&) {
-    outcome.fault = limit_fault("value_depth", run_.setup.limits.value_depth);
+    outcome.fault = limit_fault("value_depth", run.setup.limits.value_depth);
   } catch (const std::bad_alloc&) {
-    store_.touch(run_.session.origins.make_private("size-of-all-values"));
+    store.touch(run.session.origins.make_private("size-of-all-values"));
     outcome.fault = Fault{Status::limit, Advice("The plan's values used up the host's memory.")};
   } catch (const std::exception&) {
     outcome.fault = Fault{Status::compute_failed, Advice("The sandbox sent a malformed message.")};
   }
-  if (!answer_ && !pass_mark()) outcome.strayed = true;
-  if (run_.rebuilding && done_ < plan_.commands) outcome.strayed = true;
-  if (outcome.fault && outcome.fault->ends_turn()) throw Fault(*outcome.fault);
   if (outcome.fault) {
-    store_.reveal();
-    view_.fail(*outcome.fault, step_ ? &*step_ : nullptr);
-    outcome.line = step_ ? step_->line : refused_line_;
+    store.reveal();
+    attempt.view_.fail(*outcome.fault, attempt.step_ ? &*attempt.step_ : nullptr);
+    outcome.line = attempt.step_ ? attempt.step_->line : attempt.refused_line_;
   }
-  outcome.view = std::move(view_);
-  if (outcome.strayed) {
-    earlier_.push_back(JsonObject{{"plan", plan_.text}, {"gone", store_.next_ticket()}});
-    store_.issue(Value::gone());
-  } else if (plan_.ran) {
-    earlier_.push_back(
-        JsonObject{{"plan", plan_.text}, {"first", first}, {"done", done_}, {"replies", replies_}});
+  if (!outcome.answer) {
+    lapse(run.books.grants);
+    run.early.keep_answers();
+  }
+  outcome.view = std::move(attempt.view_);
+  plan.commands = attempt.place_.done;
+  if (plan.ran) {
+    earlier.push_back(JsonObject{
+        {"plan", plan.text}, {"first", first}, {"done", plan.commands}, {"replies", std::move(attempt.replies_)}});
   }
   co_return outcome;
 }
 
-// A rebuild reads afresh, and on another path it would make calls and set variables that the plan never did.
-bool Attempt::pass_mark() {
-  constexpr std::size_t length = 8;
-  trail_ = digest(run_.setup.key, trail_).substr(0, length);
-  if (!run_.rebuilding) plan_.marks += trail_;
-  const std::size_t at = std::min(length * marks_passed_++, plan_.marks.size());
-  return plan_.marks.compare(at, length, trail_) == 0;
-}
-
-Task<void> Attempt::follow() {
-  const std::size_t stop_after = run_.rebuilding ? plan_.commands : SIZE_MAX;
-  if (stop_after == 0) co_return;
-  run_.heed_note();
-  JsonArray batch = co_await start_guest();
-  while (true) {
-    // An empty batch would let a guest go on for ever without meeting the limit on commands.
-    if (batch.empty()) throw Error("no commands");
-    const auto told = static_cast<std::ptrdiff_t>(replies_.size());
-    for (const Json& command : batch) {
-      run_.heed_note();
-      co_await carry_out(command.as_array());
-      if (answer_ || done_ >= stop_after) co_return;
-    }
-    run_.heed_note();
-    std::string message =
-        to_text(JsonObject{{"replies", JsonArray(replies_.begin() + told, replies_.end())}});
-    JsonObject reply = co_await ask_worker(run_, AskWorker::Role::guest, std::move(message));
-    batch = std::move(reply.at("commands").as_array());
-  }
-}
-
-Task<JsonArray> Attempt::start_guest() {
+Task<void> Attempt::start(PlanRecord& plan, const JsonArray& earlier) {
   JsonArray tools;
-  for (const ToolSpec& tool : run_.setup.tools) tools.emplace_back(tool.name);
-  std::string message = to_text(JsonObject{{"plan", plan_.text},
-                                           {"first", store_.next_ticket()},
-                                           {"earlier", earlier_},
+  JsonArray reads;
+  for (const ToolSpec* tool : walk_.tools) {
+    tools.emplace_back(tool->name);
+    if (!tool->contract.is_effect()) reads.emplace_back(tool->name);
+  }
+  std::string message = to_text(JsonObject{{"plan", plan.text},
+                                           {"first", static_cast<std::size_t>(store_.next_ticket())},
+                                           {"earlier", earlier},
                                            {"tools", std::move(tools)},
+{"reads", std::move(reads)},
                                            {"limits", worker_limits(run_.setup.limits)}});
-  JsonObject reply = co_await ask_worker(run_, AskWorker::Role::guest, std::move(message));
-  if (const Json* refusal = reply.if_contains("refused")) refuse(*refusal);
-  plan_.ran = true;
-  co_return std::move(reply.at("commands").as_array());
+  plan.ran = false;
+  place_.batch = co_await guest_.ask(walk_, 0, std::move(message));
+  if (const Json* refusal = place_.batch->if_contains("refused")) refuse(*refusal);
+  plan.ran = true;
+}
+
+/// Carries out the next command. An empty batch fails, or a guest could go on for ever within its limit on commands.
+Task<void> Attempt::advance() {
+  run_.heed_notes();
+  if (place_.index > 0 && place_.index == place_.batch->at("commands").as_array().size()) {
+    std::string message = to_text(JsonObject{{"replies", std::exchange(place_.replies, {})}});
+    place_.batch = co_await guest_.ask(walk_, ++place_.round, std::move(message));
+    place_.index = 0;
+    run_.heed_notes();
+  }
+  co_await carry_out(place_.batch->at("commands").at(place_.index).as_array());
+  ++place_.index;
 }
 
 // No code has run yet, so the message is the lowering's, about text that the planner wrote itself.
@@ -126,46 +126,42 @@ Task<void> Attempt::carry_out(const JsonArray& command) {
   const bool in_try = command.at(3).as_bool();
   const bool has_reply = step_->op == Op::test || step_->op == Op::count;
   skipped_ = false;
-  if (done_ >= run_.setup.limits.commands) fail_limit("commands", run_.setup.limits.commands);
-  if (step_->op == Op::run && !pass_mark()) throw Strayed{};
+  if (place_.done >= run_.setup.limits.commands) fail_limit("commands", run_.setup.limits.commands);
 
-  Value result;
+  Value result = Value::gone();
   try {
     result = co_await evaluate(command, in_try);
     // That a call did not fail tells about its result as well.
     if (in_try && step_->op == Op::run) store_.touch(result.whole_label().origins());
-    // A result's label is lost with it, and is taken to be the worst.
-    if (in_try && step_->op == Op::run && result.holds_gone())
-      store_.touch(run_.session.origins.make_private("result-before-the-resume"));
   } catch (const Fault& fault) {
     if (step_->op == Op::throw_ || step_->op == Op::return_) throw;
-    if (run_.rebuilding && fault.status == Status::result_gone && !has_reply) {
-      // What it changed through another name can't be known.
-      if (step_->op == Op::compute && command.at(first_operand + 2) == true) throw Strayed{};
-      result = Value::gone().under({.choosers = store_.touched()});  // Later variables may not need it.
-    } else {
-      if (!in_try || !fault.error) throw;
+    if (in_try && fault.error) {
       result = *fault.error;
       step_->status = fault.status;
       caught_.insert_or_assign(result.identity(), fault);
+    } else if (fault.status != Status::result_gone || !can_go_without(command)) {
+      throw;
     }
   }
   if (answer_) co_return;
-  trail_ += name_of(step_->op) + std::to_string(step_->line) + ':' + std::to_string(step_->column);
   if (has_reply || in_try) {
+    // A walk ahead takes a command whose result it lacks to have gone well.
+    if (walk_.pace == Walk::Pace::scout && result.holds_gone() && guest_.often_misled()) fail(Status::result_gone, {});
     store_.reveal();
-    replies_.push_back(has_reply ? result.json() : Json(step_->status == Status::ok));
-    trail_ += '=' + to_text(replies_.back());
+    place_.replies.push_back(has_reply ? result.json() : Json(step_->status == Status::ok));
+    if (walk_.real()) replies_.push_back(place_.replies.back());
   }
-  if (run_.setup.progress) report(result);
+  place_.tool_calls += step_->op == Op::run ? 1 : 0;
+  place_.questions += step_->op == Op::extract ? 1 : 0;
+  ++place_.done;
+  if (walk_.real()) {
+    if (run_.setup.progress) report(result);
+    view_.add(std::move(*step_));
+    ++run_.commands;
+  }
   store_.issue(has_reply ? Value() : std::move(result));
-  view_.add(std::move(*step_));
   step_.reset();
   store_.begin_command();
-  ++done_;
-  if (run_.rebuilding) co_return;
-  plan_.commands = done_;
-  plan_.grown = store_.grown();
 }
 
 Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
@@ -184,21 +180,22 @@ Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
         const Value root = operand(path.at(0));
         store_.add_input(computation, root, {path.begin() + 1, path.end()});
       }
-      const auto plan = static_cast<std::size_t>(&plan_ - run_.turn.plans.data());
-      const Usage usage{.writes = given(2).as_bool(), .caught = in_try, .plan = plan, .command = done_};
+      const Usage usage{.writes = given(2).as_bool(), .caught = in_try, .command = place_.done};
       const std::string_view code = given(0).as_string();
-      co_return co_await compute(run_, computation, code, usage);
+      co_return co_await compute(walk_, computation, code, usage);
     }
     case Op::run:
       co_return co_await call(command);
-    case Op::extract: {
-      if (++questions_ > run_.setup.limits.reader_questions) {
-        fail_limit("reader_questions", run_.setup.limits.reader_questions);
-      }
+    case Op::extract:
+    case Op::delegate: {
+      const std::size_t most = run_.setup.limits.reader_questions;
+      if (step_->op == Op::extract && place_.questions >= most) fail_limit("reader_questions", most);
+      if (step_->op == Op::delegate && !walk_.real()) fail(Status::result_gone, {});
       const Value documents = operand(given(0));
-      const Value question = operand(given(1));
-      const Value schema = given(2).is_null() ? Value() : operand(given(2));
-      co_return co_await ask_reader(run_, documents, question, schema);
+      const Value words = operand(given(1));
+      const Value more = given(2).is_null() ? Value() : operand(given(2));
+      if (step_->op == Op::extract) co_return co_await ask_reader(walk_, documents, words, more);
+      co_return co_await delegate(walk_, documents, words, more);
     }
     case Op::inputs:
     case Op::answers:
@@ -206,12 +203,8 @@ Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
     case Op::test:
     case Op::count:
       co_return tell(command);
-    case Op::return_: {
-      const Value answer = operand(given(0));
-      store_.use(answer);
-      answer_ = answer;
-      co_return answer;
-    }
+    case Op::return_:
+      co_return co_await answer(operand(given(0)));
     case Op::throw_:
       rethrow(operand(given(0)));
     case Op::unsupported:
@@ -229,21 +222,29 @@ Task<Value> Attempt::get(const JsonArray& command) {
   Computation computation;
   store_.add_input(computation, base);
   store_.add_input(computation, key);
-  co_return co_await compute(run_, computation, "($) => $(0)[$(1)]");
+  co_return co_await compute(walk_, computation, "($) => $(0)[$(1)]");
 }
 
 Task<Value> Attempt::call(const JsonArray& command) {
-  const std::vector<ToolSpec>& tools = run_.setup.tools;
   const std::string_view name = command.at(first_operand).as_string();
-  const auto tool = std::ranges::find(tools, name, &ToolSpec::name);
-  if (tool == tools.end())
+  const auto tool = std::ranges::find(walk_.tools, name, &ToolSpec::name);
+  if (tool == walk_.tools.end())
     fail(Status::unknown_tool, Advice("There is no such tool. Use a name from the list."));
-  step_->tool = Advice::vouched(tool->name);
-  if (++tool_calls_ > run_.setup.limits.tool_calls) fail_limit("tool_calls", run_.setup.limits.tool_calls);
-  const Value arguments = operand(command.at(first_operand + 1));
-  Called called = co_await call_tool(run_, *tool, arguments);
+  step_->tool = Advice::vouched((*tool)->name);
+  if (place_.tool_calls >= run_.setup.limits.tool_calls) fail_limit("tool_calls", run_.setup.limits.tool_calls);
+  Called called = co_await call_tool(walk_, **tool, operand(command.at(first_operand + 1)));
   skipped_ = called.skipped;
   co_return std::move(called.result);
+}
+
+Task<Value> Attempt::answer(Value value) {
+  store_.use(value);
+  if (walk_.real() && !walk_.documents && !run_.turn.answer_schema.is_null()) {
+    const Json json = value.to_json();
+    const std::optional<std::string> complaint = co_await check_schema(walk_, run_.turn.answer_schema, json);
+    if (complaint) fail(Status::compute_failed, Advice::vouched("The answer " + *complaint + ". Return what the request's schema asks for."));
+  }
+  co_return answer_.emplace(std::move(value));
 }
 
 Value Attempt::tell(const JsonArray& command) {
@@ -258,14 +259,9 @@ Value Attempt::tell(const JsonArray& command) {
 }
 
 Value Attempt::global() {
-  const Session& session = run_.session;
-  if (step_->op == Op::answers) return Value::array(session.answers).under(session.origins.plan());
-  std::vector<Value> parts;
-  for (const std::string& identifier : run_.turn.inputs) {
-    const auto input = session.inputs.find(identifier);
-    parts.push_back(input == session.inputs.end() ? Value::gone() : input->second);
-  }
-  return Value::object(run_.turn.inputs, std::move(parts)).under(session.origins.plan());
+  if (!walk_.documents) return step_->op == Op::answers ? run_.answers() : run_.inputs;
+  const Value own = step_->op == Op::answers ? Value::array({}) : Value::object({"documents"}, {*walk_.documents});
+  return own.under(store_.literal);
 }
 
 void Attempt::rethrow(const Value& thrown) {
@@ -278,18 +274,19 @@ Value Attempt::operand(const Json& operand) {
   constexpr std::size_t most_listed = 8;
   Value value = store_.operand(operand);
   if (operand.is_number() && step_->inputs.size() < most_listed)
-    step_->inputs.push_back(operand.to_number<std::size_t>());
+    step_->inputs.push_back(Ticket{operand.to_number<std::size_t>()});
   return value;
 }
 
 void Attempt::report(const Value& result) {
-  if (step_->op != Op::run && step_->op != Op::extract && step_->op != Op::compute) return;
+  if (step_->op != Op::run && step_->op != Op::extract && step_->op != Op::delegate && step_->op != Op::compute) return;
   JsonObject event{
-      {"event", "step"}, {"ticket", step_->ticket}, {"op", name_of(step_->op)}, {"line", step_->line}};
+      {"event", "step"}, {"ticket", static_cast<std::size_t>(step_->ticket)}, {"op", name_of(step_->op)}, {"line", step_->line}};
   summarise(result.whole_label(), event);
   if (step_->op == Op::run) event["tool"] = step_->tool.text();
   if (skipped_) event["skipped"] = true;
-  run_.channel.events.push_back(std::move(event));
+  if (walk_.documents) event["delegate"] = true;
+  run_.report(std::move(event));
 }
 
 }  // namespace coatcheck

@@ -1,60 +1,84 @@
 #pragma once
 
 #include <coroutine>
+#include <deque>
+#include <map>
 #include <optional>
-#include <utility>
 #include <vector>
 
+#include "conversation/phases.hpp"
 #include "conversation/requests.hpp"
-#include "kernel/fault.hpp"
 
 namespace coatcheck {
 
-/// Thrown where a note takes effect.
-struct Noted {};
-/// Thrown where a rebuild leaves the path that its plan took.
-struct Strayed {};
-
-/// The one open request. `channel.open(request); Reply reply = co_await channel;`
+/// The open requests, and the one that the turn waits for.
 class Channel {
  public:
-  void open(Request request) {
-    request_ = std::move(request);
-    ++number_;
-  }
-  [[nodiscard]] const Request& request() const { return request_; }
-  [[nodiscard]] std::uint64_t number() const { return number_; }
-  template <class Kind>
-  [[nodiscard]] const Kind* as() const {
-    return std::get_if<Kind>(&request_);
-  }
+  using Number = std::uint64_t;
 
-  /// Each of these runs the turn up to its next request.
-  void deliver(Reply reply) {
-    reply_ = std::move(reply);
-    std::exchange(waiting_, nullptr).resume();
-  }
-  void interrupt(std::exception_ptr cause) {
-    cause_ = std::move(cause);
-    std::exchange(waiting_, nullptr).resume();
-  }
-
-  struct Awaiter : std::suspend_always {
-    Channel* channel;
-    void await_suspend(std::coroutine_handle<> waiting) const noexcept { channel->waiting_ = waiting; }
-    [[nodiscard]] Reply await_resume() const {
-      if (channel->cause_) std::rethrow_exception(std::exchange(channel->cause_, nullptr));
-      return std::move(channel->reply_);
-    }
+  /// Requests with one name go to the host in order, `width` at a time.
+  struct Lane {
+    std::string name;
+    std::size_t width = 1;
   };
-  Awaiter operator co_await() noexcept { return {{}, this}; }
 
+  Number open(Request request, const Lane& lane);
+  /// A request that has its reply already.
+  Number settled(Reply reply);
+  /// Null while the request is open.
+  [[nodiscard]] Reply* reply_to(Number number);
+  /// Forgets a request, and withdraws it if it is open.
+  void close(Number number);
+  void close_all();
+
+  struct Wait : std::suspend_always {
+    Channel& channel;
+    Number number;
+    Phase phase;
+    bool closes;
+    [[nodiscard]] bool await_ready() const { return channel.reply_to(number) != nullptr; }
+    void await_suspend(std::coroutine_handle<> waiting) const;
+    /// Throws what interrupted the wait.
+    Reply await_resume() const;  // NOLINT(modernize-use-nodiscard)
+  };
+  /// `co_await` ends once `reply_to` has the reply.
+  [[nodiscard]] Wait wait(Number number) { return {{}, *this, number, Phase::working, false}; }
+  /// `co_await` gives the reply to a new request.
+  [[nodiscard]] Wait ask(Request request, Phase in = Phase::working) {
+    return {{}, *this, open(std::move(request), {}), in, true};
+  }
+
+  // The host's side. `deliver` and `interrupt` run the turn on to its next wait.
+  [[nodiscard]] std::optional<OpenRequest> take();
+  [[nodiscard]] bool is_open(Number number) const;
+  [[nodiscard]] std::optional<AskModel::Role> model_asked(Number number) const { return slots_.at(number).model; }
+  [[nodiscard]] bool wants_text(Number number) const { return slots_.at(number).wants_text; }
+  [[nodiscard]] Number awaited() const { return awaited_; }
+  void deliver(Number number, Reply reply);
+  void interrupt(std::exception_ptr cause);
+
+  Phase phase = Phase::finished;
   std::vector<JsonObject> events;
 
  private:
-  Request request_;
-  std::uint64_t number_ = 0;
-  Reply reply_;
+  struct Queue {
+    std::deque<OpenRequest> waiting;
+    std::size_t width = 1;
+    std::size_t out = 0;
+  };
+  struct Slot {
+    std::optional<AskModel::Role> model;
+    bool wants_text = false;
+    Queue* counted_in = nullptr;  ///< Set while the host has it.
+    std::optional<Reply> reply;
+  };
+
+  static void release(Slot& slot);
+
+  std::map<Number, Slot> slots_;
+  std::map<std::string, Queue> queues_;  ///< The one named "" has all that is not served in the background.
+  Number opened_ = 0;
+  Number awaited_ = 0;
   std::exception_ptr cause_;
   std::coroutine_handle<> waiting_;
 };

@@ -1,42 +1,16 @@
 #include "conversation/core.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/digest.hpp"
+#include "conversation/asking.hpp"
+#include "conversation/replies.hpp"
+#include "conversation/schema.hpp"
 #include "conversation/turn.hpp"
-#include "url/text.hpp"
+#include "kernel/results.hpp"
 
 namespace coatcheck {
 namespace {
-
-/// With a misspelled name, the real recipient would not count among those who see the call.
-void check_recipients(const ToolSpec& tool) {
-  const std::vector<std::string>& names = tool.contract.recipients;
-  const JsonObject* schema = tool.input_schema.if_object();
-  if (names.empty() || schema == nullptr || !schema->contains("properties")) return;
-  const Json* others = schema->if_contains("additionalProperties");
-  const JsonObject* listed = schema->at("properties").if_object();
-  if (others == nullptr || *others != false || listed == nullptr) return;
-  if (std::ranges::any_of(names, [&](const std::string& name) { return listed->contains(name); })) return;
-  throw Error("the contract of " + tool.name + " names the recipient `" + safe_name(names.front()) +
-              "`, but the tool has no such argument");
-}
-
-void check_setup(const Setup& setup) {
-  constexpr std::size_t least_secret = 16;
-  if (setup.key.size() < least_secret || setup.nonce.size() < least_secret) {
-    throw Error("the key and the nonce must each have at least 16 bytes");
-  }
-  std::set<std::string_view> names;
-  for (const ToolSpec& tool : setup.tools) {
-    const std::string name = text::escape_line(tool.name);
-    if (name.empty() || name != tool.name)
-      throw Error("a tool's name is empty or holds invisible characters: " + name);
-    if (!names.insert(tool.name).second) throw Error("two tools are named " + name);
-    check_recipients(tool);
-  }
-}
 
 bool is_identifier(std::string_view name) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; };
@@ -53,144 +27,177 @@ void check_words(const std::string& words, const char* what) {
   }
 }
 
+void check_inputs(const std::map<std::string, Input>& inputs, const Limits& limits) {
+  for (const auto& [identifier, input] : inputs) {
+    // The planner sees it, so it must be the app's own word and not, say, the name of an upload.
+    if (!is_identifier(identifier)) {
+      throw Error("the name of an input must be an identifier, such as `pasted`, not `" + safe_name(identifier) + "`");
+    }
+    const Extent extent = measure(input.value);
+    if (extent.bytes > limits.value_bytes || extent.depth > limits.value_depth)
+      throw Error("LIMIT: the input `" + identifier + "` goes past value_bytes or value_depth");
+    Origins unused;
+    static_cast<void>(label_input(identifier, {nullptr, input.label}, unused));
+  }
+}
+
+/// Moves the tokens of a model's reply into `usage`, and leaves its text.
+void take_usage(Json& reply, TokenUsage& usage) {
+  const JsonObject* whole = reply.if_object();
+  if (whole == nullptr || !whole->contains("text")) return;
+  const auto count = [&](const char* pointer) -> std::size_t {
+    boost::system::error_code missing;
+    const Json* found = reply.find_pointer(pointer, missing);
+    return found == nullptr ? 0 : found->to_number<std::size_t>(missing);
+  };
+  usage.input_tokens += count("/usage/input_tokens");
+  usage.output_tokens += count("/usage/output_tokens");
+  usage.cached_tokens += count("/usage/cached_tokens");
+  reply = Json(std::move(reply.at("text")));
+}
+
 }  // namespace
 
 class Core::Machine {
  public:
-  explicit Machine(Setup setup) : session(std::move(setup)) { check_setup(session.setup); }
+  explicit Machine(Setup setup) : session(std::move(setup)) {}
 
-  [[nodiscard]] bool running() const { return session.channel.as<Done>() == nullptr; }
+  [[nodiscard]] Response response_to(Signal signal) const { return coatcheck::response_to(signal, session.channel.phase); }
 
-  std::map<std::string, Value> label_inputs(const std::map<std::string, Input>& inputs) {
-    const Limits& limits = session.setup.limits;
-    std::map<std::string, Value> labelled;
-    for (const auto& [identifier, input] : inputs) {
-      // The planner sees it, so it must be the app's own word and not, say, the name of an upload.
-      if (!is_identifier(identifier)) {
-        throw Error("the name of an input must be an identifier, such as `pasted`, not `" +
-                    safe_name(identifier) + "`");
-      }
-      const Extent extent = measure(input.value);
-      if (extent.bytes > limits.value_bytes || extent.depth > limits.value_depth) {
-        throw Error("LIMIT: the input `" + identifier + "` goes past value_bytes or value_depth");
-      }
-      labelled[identifier] = label_input(identifier, input, session.origins);
-    }
-    return labelled;
-  }
-
-  void play(std::optional<std::string> first_plan) {
+  void play(Resumption given) {
     session.record.unfinished = true;
-    run.emplace(session);
-    turn.emplace(play_turn(*run, std::move(first_plan)));
+    session.visit = {std::move(given)};
+    session.channel.close_all();
+    session.channel.phase = Phase::working;
+    turn.emplace(play_turn(session));
     tidy();
   }
 
   /// Frees the turn's values once it is over.
   void tidy() {
     if (!turn || !turn->await_ready()) return;
-    if (running())
-      session.channel.open(Done{{.status = Status::blocked, .text = "The turn ran out of memory."}});
     turn.reset();
-    run.reset();
     session.origins.forget_unions();
+    if (response_to(Signal::begin) == Response::accept) return;
+    session.channel.close_all();
+    session.channel.phase = Phase::resumable;
+    session.channel.open(Done{{.status = Status::blocked, .text = "The turn ran out of memory."}}, {});
   }
 
   Session session;
-  std::optional<Run> run;
-  std::optional<Task<void>> turn;  // After `run`, to which it refers.
+  std::optional<Task<void>> turn;  // After `session`, to which it refers.
 };
 
 Core::Core(Setup setup) : machine_(std::make_unique<Machine>(std::move(setup))) {}
 
-Core::Core(Setup setup, std::string_view saved) : Core(std::move(setup)) {
+Core::Core(Setup setup, std::string_view state, std::string_view journal) : Core(std::move(setup)) {
   Session& session = machine_->session;
-  session.record = open_record(saved, session.setup.key);
-  session.answers.assign(session.record.turns.size(), Value::gone());
+  Record& record = session.record = open_record(state, session.setup.key);
+  if (record.journal.empty()) record.journal = session.journal.head();
+  session.journal = Journal(session.setup.key, record.journal);
+  session.journal.open(journal);
+  if (record.unfinished) session.channel.phase = Phase::resumable;
 }
 
 Core::~Core() = default;
 
 void Core::begin(Turn turn, std::int64_t now_ms) {
-  if (machine_->running()) throw Error("a turn is already running");
+  if (machine_->response_to(Signal::begin) != Response::accept) throw Error("a turn is already running");
+  Session& session = machine_->session;
   check_words(turn.sentence, "the sentence");
   if (turn.plan) check_words(*turn.plan, "the plan");
-  Session& session = machine_->session;
-  session.inputs = machine_->label_inputs(turn.inputs);
+  if (!turn.plan && !session.setup.has_planner) throw Error("a turn needs a planner or a plan");
+  check_inputs(turn.inputs, session.setup.limits);
+  const Json& schema = turn.answer_schema;
+  if (!schema.is_null() && (!is_schema(schema) || measure(schema).depth > session.setup.limits.value_depth))
+    throw Error("the answer's schema is not a JSON Schema, or goes past value_depth");
 
-  std::vector<TurnRecord>& turns = session.record.turns;
-  if (!turns.empty() && !turns.back().plans.empty()) turns.back().plans = {{turns.back().plans.front().text}};
-  session.record.ledger.clear();
-  session.record.excuses.clear();
-  turns.push_back({std::move(turn.sentence), turn.unattended, now_ms,
-                   digest(session.setup.nonce, "salt " + std::to_string(turns.size())).substr(0, 32)});
-  for (const auto& [identifier, value] : session.inputs) turns.back().inputs.push_back(identifier);
-  machine_->play(std::move(turn.plan));
+  Record& record = session.record;
+  if (record.unfinished) conclude(session);
+  if (record.turns > 0) {
+    TurnRecord& last = record.earlier.emplace_back(std::move(record.last.turn));
+    if (!last.plans.empty()) last.plans = {{last.plans.front().text}};
+    const std::size_t dropped = record.earlier.size() - std::min(record.earlier.size(), turns_kept);
+    record.earlier.erase(record.earlier.begin(), record.earlier.begin() + static_cast<std::ptrdiff_t>(dropped));
+  }
+  const std::string salt = digest(session.setup.nonce, "salt " + std::to_string(record.turns++)).substr(0, 32);
+  record.last = {.turn = {std::move(turn.sentence), turn.unattended, now_ms, salt, {}, schema},
+                 .wrote_hidden = record.last.wrote_hidden};
+  for (const auto& [identifier, input] : turn.inputs) record.last.turn.inputs.push_back(identifier);
+  if (turn.plan) record.last.turn.plans.push_back({plan_of_file(*turn.plan)});
+  machine_->play({std::move(turn.inputs)});
 }
 
-bool Core::resumable() const { return !machine_->running() && machine_->session.record.unfinished; }
+bool Core::resumable() const { return machine_->response_to(Signal::resume) == Response::accept; }
 
-void Core::resume(std::map<std::string, Input> inputs) {  // NOLINT(performance-unnecessary-value-param)
-  if (machine_->running()) throw Error("a turn is already running");
+void Core::resume(Resumption given) {
+  if (machine_->response_to(Signal::begin) != Response::accept) throw Error("a turn is already running");
+  Session& session = machine_->session;
+  if (!given.card.empty() && (!resumable() || given.card != session.record.card))
+    throw Error("the card " + safe_name(given.card) + " is not waiting: it was answered or withdrawn, or is another conversation's");
   if (!resumable()) throw Error("there is nothing to resume: the last turn is finished");
-  Session& session = machine_->session;
-  for (auto& [identifier, value] : machine_->label_inputs(inputs))
-    session.inputs[identifier] = std::move(value);
-  session.answers.resize(session.record.turns.size() - 1);
-  machine_->play(std::nullopt);
+  check_inputs(given.inputs, session.setup.limits);
+  check_words(given.note, "the note");
+  if (const std::optional<Card> card = open_card(); card && !given.card.empty()) check_answer(session.setup, *card, given.answer);
+  if (!given.note.empty()) session.record.notes.push_back(given.note);
+  machine_->play(std::move(given));
 }
 
-const Request& Core::request() const { return machine_->session.channel.request(); }
+std::optional<OpenRequest> Core::next_request() { return machine_->session.channel.take(); }
 
-std::uint64_t Core::request_number() const { return machine_->session.channel.number(); }
+bool Core::is_open(std::uint64_t number) const { return machine_->session.channel.is_open(number); }
 
 bool Core::reply(std::uint64_t number, Reply reply) {
   Channel& channel = machine_->session.channel;
-  if (!machine_->running() || number != channel.number()) return false;
-  if (channel.as<ShowCard>() != nullptr) throw Error("a card is answered by its id");
-  const Json* json = std::get_if<Json>(&reply);
-  if (json != nullptr && !json->is_string() &&
-      (channel.as<AskModel>() != nullptr || channel.as<AskWorker>() != nullptr)) {
-    throw Error("the reply of a model or a worker must be a string");
+  if (!machine_->turn || !channel.is_open(number)) return false;
+  if (channel.phase == Phase::at_card && number == channel.awaited()) throw Error("a card is answered by its id");
+  if (Json* json = std::get_if<Json>(&reply)) {
+    if (const std::optional<AskModel::Role> role = channel.model_asked(number)) {
+      TurnUsage& usage = machine_->session.visit.result.usage;
+      take_usage(*json, role == AskModel::Role::planner ? usage.planner : role == AskModel::Role::reader ? usage.reader : usage.delegate);
+    }
+    if (channel.wants_text(number) && !json->is_string()) throw Error("the reply of a model or a worker must be a string");
   }
-  channel.deliver(std::move(reply));
+  channel.deliver(number, std::move(reply));
   machine_->tidy();
   return true;
 }
 
-bool Core::answer(std::string_view card_id, bool approve) {
-  Channel& channel = machine_->session.channel;
-  const auto* open = channel.as<ShowCard>();
-  if (open == nullptr || open->card.id != card_id) return false;
-  channel.deliver(Json(approve));
+bool Core::answer(std::string_view card_id, const CardAnswer& answer) {
+  Session& session = machine_->session;
+  if (machine_->response_to(Signal::answer) != Response::accept || session.visit.card->id != card_id ||
+      answer.approve == Answer::later) {
+    return false;
+  }
+  check_answer(session.setup, *session.visit.card, answer);
+  session.channel.deliver(session.channel.awaited(), Json(to_json(answer)));
   machine_->tidy();
   return true;
+}
+
+std::optional<Card> Core::open_card() const {
+  const Session& session = machine_->session;
+  if (!resumable()) return session.channel.phase == Phase::at_card ? session.visit.card : std::nullopt;
+  const auto& entries = session.journal.entries();
+  if (entries.empty() || entries.back().kind != "card") return std::nullopt;
+  Card card = read_card(std::get<Json>(entries.back().reply).at("card"));
+  return card.id == session.record.card ? std::optional(std::move(card)) : std::nullopt;
 }
 
 bool Core::note(std::string text) {
   check_words(text, "the note");
-  if (!machine_->running() || machine_->run->ending || machine_->run->stop_waiting) return false;
-  Run& run = *machine_->run;
-  run.hear(run.turn, text);
-  run.turn.notes.push_back({std::move(text), run.turn.plans.size()});
-  run.note_waiting = true;
-  const auto* question = run.channel.as<AskModel>();
-  if (run.channel.as<ShowCard>() != nullptr ||
-      (question != nullptr && question->role == AskModel::Role::planner)) {
-    run.channel.interrupt(std::make_exception_ptr(Noted{}));
-    machine_->tidy();
-  }
+  const Response response = machine_->response_to(Signal::note);
+  if (response == Response::refuse) return false;
+  machine_->session.record.notes.push_back(std::move(text));
+  if (response == Response::interrupt) machine_->session.channel.interrupt(std::make_exception_ptr(Noted{}));
+  machine_->tidy();
   return true;
 }
 
 void Core::stop() {
-  if (!machine_->running() || machine_->run->ending) return;
-  Run& run = *machine_->run;
-  if (run.channel.as<Save>() != nullptr) {
-    run.stop_waiting = true;
-    return;
-  }
-  run.channel.interrupt(std::make_exception_ptr(stopped()));
+  const Response response = machine_->response_to(Signal::stop);
+  if (response == Response::defer) machine_->session.visit.stop_waiting = true;
+  if (response == Response::interrupt) machine_->session.channel.interrupt(std::make_exception_ptr(stopped()));
   machine_->tidy();
 }
 

@@ -1,21 +1,22 @@
 #pragma once
 
-#include <span>
+// All that models are shown.
 
-#include "coatcheck/prompt.hpp"
-#include "conversation/record.hpp"
-#include "conversation/setup.hpp"
+#include "conversation/run.hpp"
 
 namespace coatcheck {
 
-/// The planner's system prompt, which is the same for a whole conversation.
-[[nodiscard]] std::string planner_instructions(const Setup& setup);
+/// A stored value has no way in: neither the setup nor any record can hold one.
+[[nodiscard]] Prompt planner_prompt(const Session& session, const TurnRecord& turn);
 
-/// The messages for the last of `turns`. A stored value has no way in: no record can hold one.
-[[nodiscard]] std::vector<Message> planner_messages(const Setup& setup, std::span<const TurnRecord> turns);
+/// A list is several documents. Images and PDFs in them become attachments.
+[[nodiscard]] Prompt reader_prompt(const Setup& setup, Json documents, std::string_view question, const Json& schema);
+/// `complaint` says how the reader's answer did not fit, if it gave one.
+[[nodiscard]] std::string reader_retry(const std::optional<std::string>& complaint);
 
-/// A list is several documents.
-[[nodiscard]] Prompt reader_prompt(const Setup& setup, const Json& documents, std::string_view question,
-                                   const Json& schema);
+/// It has none of the user's words and none of the app's instructions.
+[[nodiscard]] Prompt delegate_prompt(const Session& session, const TurnRecord& turn,
+                                     const std::vector<const ToolSpec*>& tools, Json documents, std::string_view task);
+[[nodiscard]] std::string delegate_retry(const Advice& report, const std::string& detail);
 
 }  // namespace coatcheck

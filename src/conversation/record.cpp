@@ -1,12 +1,18 @@
 #include "conversation/record.hpp"
 
+#include <boost/json/value_from.hpp>
+#include <boost/json/value_to.hpp>
+
 #include "base/digest.hpp"
+#include "conversation/migrate.hpp"
 
 namespace coatcheck {
 namespace {
 
+using boost::json::value_from;
+
 constexpr const char* format = "coatcheck-state";
-constexpr int version = 1;
+constexpr int version = 2;
 
 std::string key_id(std::string_view key) { return digest(key, "key id").substr(0, 16); }
 
@@ -28,21 +34,31 @@ Json save_turn(const TurnRecord& turn) {
                                {"commands", plan.commands},
                                {"ended", ended},
                                {"grown", plan.grown},
-                               {"first_entry", plan.first_entry}});
-    JsonObject& saved = plans.back().get_object();
-    if (!plan.marks.empty()) saved["marks"] = plan.marks;
-    if (!plan.report.text().empty()) saved["report"] = plan.report.text();
+                               {"report", plan.report.text()}});
   }
   return JsonObject{{"sentence", turn.sentence},
                     {"unattended", turn.unattended},
                     {"started_ms", turn.started_ms},
                     {"salt", turn.salt},
-                    {"inputs", JsonArray(turn.inputs.begin(), turn.inputs.end())},
+                    {"inputs", value_from(turn.inputs)},
+                    {"answer_schema", turn.answer_schema},
                     {"notes", std::move(notes)},
-                    {"plans", std::move(plans)}};
+                    {"plans", std::move(plans)},
+                    {"answered", turn.answered},
+                    {"called", value_from(turn.called)},
+                    {"called_known", turn.called_known}};
 }
 
-std::string string_at(const Json& json, const char* key) { return std::string(json.at(key).as_string()); }
+/// Reads the members of one object into variables, each by its type.
+struct Members {
+  const Json& object;
+
+  template <class T>
+  const Members& operator()(const char* key, T& into) const {
+    into = boost::json::value_to<T>(object.at(key));
+    return *this;
+  }
+};
 
 std::optional<Status> open_ending(const Json& ended) {
   if (ended.is_null()) return std::nullopt;
@@ -53,20 +69,20 @@ std::optional<Status> open_ending(const Json& ended) {
 }
 
 TurnRecord open_turn(const Json& saved) {
-  TurnRecord turn{string_at(saved, "sentence"), saved.at("unattended").as_bool(),
-                  saved.at("started_ms").as_int64(), string_at(saved, "salt")};
-  for (const Json& name : saved.at("inputs").as_array()) turn.inputs.emplace_back(name.as_string());
-  for (const Json& note : saved.at("notes").as_array()) {
-    turn.notes.push_back({string_at(note, "text"), note.at("after_plans").to_number<std::size_t>()});
+  TurnRecord turn{.answer_schema = saved.at("answer_schema")};
+  Members{saved}("sentence", turn.sentence)("unattended", turn.unattended)("started_ms", turn.started_ms);
+  Members{saved}("salt", turn.salt)("inputs", turn.inputs)("answered", turn.answered);
+  Members{saved}("called", turn.called)("called_known", turn.called_known);
+  for (const Json& entry : saved.at("notes").as_array()) {
+    NoteRecord& note = turn.notes.emplace_back();
+    Members{entry}("text", note.text)("after_plans", note.after_plans);
   }
-  for (const Json& plan : saved.at("plans").as_array()) {
-    turn.plans.push_back({string_at(plan, "text"), plan.at("ran").as_bool(),
-                          plan.at("commands").to_number<std::size_t>(), open_ending(plan.at("ended")),
-                          plan.at("grown").as_bool(), plan.at("first_entry").to_number<std::size_t>()});
-    PlanRecord& opened = turn.plans.back();
-    if (plan.get_object().contains("marks")) opened.marks = string_at(plan, "marks");
+  for (const Json& entry : saved.at("plans").as_array()) {
+    PlanRecord& plan = turn.plans.emplace_back();
+    Members{entry}("text", plan.text)("ran", plan.ran)("commands", plan.commands)("grown", plan.grown);
+    plan.ended = open_ending(entry.at("ended"));
     // The seal shows that this is the text which was saved.
-    if (plan.get_object().contains("report")) opened.report = Advice::vouched(string_at(plan, "report"));
+    plan.report = Advice::vouched(std::string(entry.at("report").as_string()));
   }
   return turn;
 }
@@ -96,48 +112,56 @@ JsonObject unseal(std::string_view saved, std::string_view key) {
 
 }  // namespace
 
+Json to_json(const Standing& standing) {
+  const Progress& progress = standing.progress;
+  return JsonObject{{"turn", save_turn(standing.turn)},
+                    {"marks", progress.marks},
+                    {"trail", progress.trail},
+                    {"settled", progress.settled},
+                    {"has_questions", progress.has_questions},
+                    {"effects", value_from(progress.effects)},
+                    {"permits", value_from(standing.spent.permits)},
+                    {"delegations", standing.spent.delegations},
+                    {"excuses", standing.spent.excuses},
+                    {"wrote_hidden", standing.wrote_hidden}};
+}
+
+Standing read_standing(const Json& saved) {
+  Standing standing{open_turn(saved.at("turn"))};
+  Progress& progress = standing.progress;
+  Members{saved}("marks", progress.marks)("trail", progress.trail)("settled", progress.settled);
+  Members{saved}("has_questions", progress.has_questions)("effects", progress.effects);
+  Members{saved}("permits", standing.spent.permits)("delegations", standing.spent.delegations);
+  Members{saved}("excuses", standing.spent.excuses)("wrote_hidden", standing.wrote_hidden);
+  return standing;
+}
+
 std::string save_record(const Record& record, std::string_view key) {
-  JsonArray turns;
-  for (const TurnRecord& turn : record.turns) turns.push_back(save_turn(turn));
-  JsonArray ledger;
-  for (const Ledger::Entry& entry : record.ledger) {
-    JsonArray reads;
-    for (const Ledger::Read& read : entry.reads) reads.emplace_back(read.digests);
-    ledger.push_back(JsonObject{{"tool", entry.tool},
-                                {"call", entry.call},
-                                {"recipients", entry.recipients},
-                                {"finished", entry.finished},
-                                {"marked", entry.marked},
-                                {"replaced", entry.replaced},
-                                {"reads", std::move(reads)}});
-    if (!entry.frame.empty()) ledger.back().get_object()["frame"] = entry.frame;
-  }
-  JsonObject state{{"format", format},          {"version", version},
-                   {"key", key_id(key)},        {"unfinished", record.unfinished},
-                   {"turns", std::move(turns)}, {"ledger", std::move(ledger)}};
-  JsonObject links;
-  for (const auto& [name, link] : record.excuses) links[name] = link;
-  if (!links.empty()) state["links"] = std::move(links);
+  JsonArray earlier;
+  for (const TurnRecord& turn : record.earlier) earlier.push_back(save_turn(turn));
+  JsonObject state{{"format", format},
+                   {"version", version},
+                   {"key", key_id(key)},
+                   {"unfinished", record.unfinished},
+                   {"turns", record.turns},
+                   {"earlier", std::move(earlier)},
+                   {"last", to_json(record.last)},
+                   {"notes", value_from(record.notes)},
+                   {"card", record.card},
+                   {"card_digest", record.card_digest},
+                   {"journal", record.journal}};
   const std::string seal = seal_of(state, key);
   state["seal"] = seal;
   return to_text(std::move(state)) + "\n";
 }
 
 Record open_record(std::string_view saved, std::string_view key) {
-  const Json state = unseal(saved, key);
-  Record record{.unfinished = state.at("unfinished").as_bool()};
-  for (const Json& turn : state.at("turns").as_array()) record.turns.push_back(open_turn(turn));
-  for (const Json& entry : state.at("ledger").as_array()) {
-    record.ledger.push_back({string_at(entry, "tool"), string_at(entry, "call"),
-                             string_at(entry, "recipients"), entry.at("finished").as_bool(), "",
-                             entry.at("marked").as_bool(), entry.at("replaced").as_bool()});
-    for (const Json& read : entry.at("reads").as_array())
-      record.ledger.back().reads.push_back({std::string(read.as_string())});
-    if (entry.get_object().contains("frame")) record.ledger.back().frame = string_at(entry, "frame");
-  }
-  if (const Json* links = state.get_object().if_contains("links")) {
-    for (const auto& [name, link] : links->as_object()) record.excuses.emplace(name, link.as_string());
-  }
+  Json state = unseal(saved, key);
+  if (state.at("version") == 1) state = from_version_1(state.as_object(), key);
+  Record record{.last = read_standing(state.at("last"))};
+  Members{state}("turns", record.turns)("unfinished", record.unfinished)("notes", record.notes);
+  Members{state}("card", record.card)("card_digest", record.card_digest)("journal", record.journal);
+  for (const Json& turn : state.at("earlier").as_array()) record.earlier.push_back(open_turn(turn));
   return record;
 }
 

@@ -1,17 +1,21 @@
 #pragma once
 
-// The saved state: docs/conversations.md. It has no room for a value, an origin's name or an approval.
+// The saved state: docs/conversations.md. It has no room for a value, an origin's name or an approval, and
+// does not grow with a turn's calls.
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "kernel/fault.hpp"
-#include "kernel/ledger.hpp"
-#include "kernel/links.hpp"
 
 namespace coatcheck {
+
+/// How many earlier turns a conversation remembers.
+inline constexpr std::size_t turns_kept = 20;
 
 struct PlanRecord {
   std::string text;
@@ -19,11 +23,8 @@ struct PlanRecord {
   std::size_t commands = 0;  ///< How many were carried out.
   /// How it gave way to the next plan: with a failure, or with `ok` for a note.
   std::optional<Status> ended;
-  bool grown = false;           ///< The context at its end held an untrusted or hidden origin.
-  std::size_t first_entry = 0;  ///< The size of the ledger when it was written.
-  std::string marks;            ///< Keyed digests of the path that it took: before each call, and at its end.
-  Advice report;                ///< What the planner was told of it.
-  bool strayed = false;         ///< Its last rebuild left its path. Not saved.
+  bool grown = false;  ///< The context at its end held an untrusted or hidden origin.
+  Advice report;       ///< What the planner was told of it.
 };
 
 struct NoteRecord {
@@ -37,20 +38,55 @@ struct TurnRecord {
   std::int64_t started_ms = 0;
   std::string salt;                 ///< With the key, it decides what `Math.random` gives.
   std::vector<std::string> inputs;  ///< Identifiers.
+  Json answer_schema;
   std::vector<NoteRecord> notes;
   std::vector<PlanRecord> plans;  ///< Of an earlier turn, only the first.
+  bool answered = false;          ///< It ended as `ok`.
+  std::set<std::string> called;   ///< The tools whose effects it started before its context mattered.
+  bool called_known = true;       ///< False if its context came to matter, so that it may have called more.
+};
+
+/// How far the last turn got, for a resume with no journal.
+struct Progress {
+  std::size_t marks = 0;  ///< The effects that were started, and the plans that gave way to another.
+  std::string trail;      ///< A keyed digest of those, and of every reply before the last of them.
+  bool settled = true;    ///< The last effect gave a result.
+  bool has_questions = true;                   ///< Version 1 left the models' replies out of the trail.
+  std::map<std::string, std::size_t> effects;  ///< How many were started, by tool.
+};
+
+/// What the last turn has spent, so that no resume refills it.
+struct Spent {
+  std::map<std::string, std::size_t> permits;  ///< By `Permit::id`.
+  std::size_t delegations = 0;
+  bool excuses = false;  ///< A private origin has had a say in a computed recipient.
+};
+
+/// The last turn, as a run of it finds it and leaves it.
+struct Standing {
+  TurnRecord turn;
+  Progress progress;
+  Spent spent;
+  bool wrote_hidden = false;  ///< Some turn has made an effect with hidden content.
 };
 
 struct Record {
-  std::vector<TurnRecord> turns;
-  bool unfinished = false;            ///< The last turn can be resumed.
-  Links::Excuses excuses;             ///< Of that turn.
-  std::vector<Ledger::Entry> ledger;  ///< Of that turn.
+  std::size_t turns = 0;            ///< How many there have been.
+  std::vector<TurnRecord> earlier;  ///< Those before the last, as far as they are kept.
+  Standing last;
+  bool unfinished = false;         ///< The last turn can be resumed.
+  std::vector<std::string> notes;  ///< Those that have not taken effect yet.
+  std::string card;                ///< The id of the card that is open or parked.
+  std::string card_digest;         ///< Keyed, of its call and reasons.
+  std::string journal;             ///< The journal's head when this was saved.
 };
+
+[[nodiscard]] Json to_json(const Standing& standing);
+[[nodiscard]] Standing read_standing(const Json& saved);
 
 /// JSON, sealed with `key` against edits.
 [[nodiscard]] std::string save_record(const Record& record, std::string_view key);
-/// Throws `Error`, with the cause, unless `save_record` made `saved` under `key`.
+/// Throws `Error`, with the cause, unless this release or an earlier one made `saved` under `key`.
 [[nodiscard]] Record open_record(std::string_view saved, std::string_view key);
 
 }  // namespace coatcheck

@@ -170,10 +170,4 @@ Reading reading_of(std::string_view reply, const Json& schema) {
   return reading;
 }
 
-std::optional<Json> answer_in(std::string_view reply) {
-  Reading reading = reading_of(reply, true);
-  if (reading.candidates.empty()) return std::nullopt;
-  return std::move(reading.candidates.front());
-}
-
 }  // namespace coatcheck

@@ -26,7 +26,4 @@ struct Reading {
 
 [[nodiscard]] Reading reading_of(std::string_view reply, const Json& schema);
 
-/// The `answer` of the reader's reply, if it is well formed and says `"found": true`.
-[[nodiscard]] std::optional<Json> answer_in(std::string_view reply);
-
 }  // namespace coatcheck

@@ -11,9 +11,9 @@
 
 namespace coatcheck {
 
-/// Reply: a string, the model's text as it came.
+/// Reply: the model's text as it came, or `{"text", "usage": {"input_tokens", "output_tokens", "cached_tokens"}}`.
 struct AskModel {
-  enum class Role : std::uint8_t { planner, reader } role;
+  enum class Role : std::uint8_t { planner, reader, delegate } role;
   Prompt prompt;
 };
 
@@ -26,7 +26,7 @@ struct CallTool {
 /// Reply: what the contract's function returned.
 struct AskContract {
   std::string tool;
-  std::string key;  ///< "readers", "audience" or "carries".
+  std::string key;  ///< "readers", "audience", "carries" or "says".
   Json arguments;
   Json result;  ///< For "readers".
 };
@@ -36,16 +36,29 @@ struct ShowCard {
   Card card;
 };
 
-/// Reply: a string, the worker's message as it came (docs/protocol.md). After a `Failure` the host
-/// discards that worker, and starts another for the next request.
+/// Reply: a string, the worker's message as it came (docs/protocol.md). After a `Failure`, or if the request
+/// is withdrawn, the host discards that worker, and starts another for the next request.
 struct AskWorker {
   enum class Role : std::uint8_t { guest, realm } role;
   std::string message;
 };
 
+/// Reply: null, once the guest is gone with all that it has been told. The next request gets a new one.
+struct DropGuest {};
+
 /// Reply: null, once `state` is durable.
 struct Save {
   std::string state;
+};
+
+/// Reply: null, once `text` is in the journal. It is lines of ASCII.
+struct WriteJournal {
+  enum class How : std::uint8_t {
+    append,   ///< It need not outlast a power cut yet.
+    commit,   ///< Append, and make the whole journal durable. The text may be empty.
+    replace,  ///< Atomically and durably.
+  } how;
+  std::string text;
 };
 
 /// The turn is over. It takes no reply.
@@ -53,11 +66,20 @@ struct Done {
   Result result;
 };
 
-using Request = std::variant<Done, AskModel, CallTool, AskContract, ShowCard, AskWorker, Save>;
+using Request = std::variant<Done, AskModel, CallTool, AskContract, ShowCard, AskWorker, DropGuest, Save, WriteJournal>;
+
+struct OpenRequest {
+  std::uint64_t number = 0;
+  Request request;
+  /// A reader question or a plain read that is to be served in the background, beside later requests.
+  /// Of the others, only one is open at a time.
+  bool beside = false;
+};
 
 struct Failure {
   std::string message;
-  /// A worker ran past its time or sent too much, or a tool's result was too large or deep to read.
+  /// A worker ran past its time or sent too much, a tool's result was too large or deep to read, or a
+  /// prompt was too long for its model.
   bool over_limit = false;
 };
 

@@ -46,10 +46,4 @@ std::string signatures_of(const std::vector<ToolSpec>& tools,
   return types.table.definitions() + calls;
 }
 
-std::string signature_of(const ToolSpec& tool) {
-  std::string text = signatures_of({tool}, [](const ToolSpec&) { return ""; });
-  text.pop_back();
-  return text;
-}
-
 }  // namespace coatcheck

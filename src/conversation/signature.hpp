@@ -14,7 +14,4 @@ namespace coatcheck {
 [[nodiscard]] std::string signatures_of(const std::vector<ToolSpec>& tools,
                                         const std::function<std::string(const ToolSpec&)>& remark);
 
-/// `signatures_of` one tool, with no remark and no last line feed.
-[[nodiscard]] std::string signature_of(const ToolSpec& tool);
-
 }  // namespace coatcheck

@@ -1,243 +1,251 @@
 // The order of a turn:
-//  1. On a resume, the attempts that had ended are rebuilt. They start no effect, and keep to their path.
-//  2. A plan runs. An answer ends the turn, as do a no, a block, a stop and a model's failure.
-//  3. After any other failure, or a note, the planner writes the next plan. The context stays.
-// The record is saved before each plan runs, around each effect, and at the end.
+//  1. A plan runs. An answer ends the turn, as do a no, a block, a stop, parking and a model's failure.
+//  2. After any other failure, or a note, the planner writes the next plan. The context stays.
+// A resume does the same from the start, with the journal's replies. If there is none or it does not fit, the turn
+// is retraced from the state; and if that fails too, it has lost track.
 
 #include "conversation/turn.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "conversation/attempt.hpp"
+#include "conversation/packing.hpp"
 #include "conversation/prompts.hpp"
 #include "conversation/replies.hpp"
-#include "url/answer.hpp"
+#include "conversation/wording.hpp"
+#include "kernel/results.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck {
 namespace {
 
-/// A fault in words for the user. Its detail may be an outsider's text, so no link in it stays.
-std::string describe(const Fault& fault, std::size_t line) {
-  constexpr std::size_t longest_detail = 2000;
-  std::string text = fault.advice.text();
-  // In these, the first sentence says what happened, and the rest is for the planner.
-  const bool ran = fault.status == Status::compute_failed || fault.status == Status::tool_failed ||
-                   fault.status == Status::reader_no_answer;
-  if (const std::size_t end = text.find(". "); ran && end != std::string::npos) text.resize(end + 1);
-  if (line > 0 && !text.starts_with("Line ")) text = "Line " + std::to_string(line) + ": " + text;
-  if (!fault.detail.empty()) text += " " + unpadded(std::string_view(fault.detail).substr(0, longest_detail));
-  // The cause of a model's failure is the host's own text, and often names the server's address.
-  return url::safe_text(text, [&](std::string_view /*url*/) { return fault.status == Status::model_failed; });
-}
-
-Advice tell_of(const std::vector<const Ledger::Entry*>& unmet) {
-  std::set<std::string> tools;
-  for (const Ledger::Entry* entry : unmet) tools.insert(entry->tool);
-  Advice text("Before the resume, it had also made or started calls of");
-  for (const std::string& tool : tools) text = text + " " + Advice::vouched(tool);
-  return text + ".";
+Advice tools_named(const std::map<std::string, std::size_t>& effects) {
+  Advice text;
+  for (const auto& [tool, count] : effects) text = text + " " + Advice::vouched(tool) + " (" + count + ")";
+  return text;
 }
 
 class Player {
  public:
-  explicit Player(Run& run) : run_(run), turn_(run.turn), limits_(run.setup.limits) {}
+  explicit Player(Run& run) : run_(run), plans_(run.turn.plans), limits_(run.setup.limits) {}
 
-  Task<Value> find_answer(std::optional<std::string> first_plan) {
-    co_await rebuild();
-    while (true) {
-      if (first_plan) {
-        add_plan(std::exchange(first_plan, std::nullopt));
-      } else if (turn_.plans.empty() || turn_.plans.back().ended) {
-        co_await ask_planner();
-      }
-      PlanRecord& plan = turn_.plans.back();
-      Attempt::Outcome outcome;
-      if (plan.ended) {  // `add_plan` refused it.
-        outcome.fault = refusal_;
-        outcome.view.fail(refusal_, nullptr);
-      } else {
-        co_await run_.save();
-        announce(plan);
-        run_.ledger.begin_run(plan.first_entry);
-        Attempt attempt(run_, plan, earlier_);
-        outcome = co_await attempt.perform();
-      }
+  Task<Value> find_answer() {
+    std::size_t next = 0;
+    for (; next < plans_.size() && plans_[next].ended; ++next) co_await go_over(next);
+    for (;; ++next) {
+      Attempt::Outcome outcome = co_await attempt(next);
+      if (run_.course.retracing()) throw Diverged{};
       if (outcome.answer) {
-        check_all_met();
-        co_return *outcome.answer;
+        if (!run_.course.unaccounted().empty()) {
+          fail(Status::result_gone, Advice("The turn was resumed without its journal, and took another course. Check what these earlier calls did:") +
+                   tools_named(run_.course.unaccounted()) + ".");
+        }
+        co_return outcome.answer->under({.choosers = run_.store.context()});
       }
-      plan.ended = outcome.fault ? outcome.fault->status : Status::ok;
-      plan.report = report_of(plan, outcome);
-      plan.grown = run_.store.grown();
-      if (!outcome.fault) continue;
-      run_.ledger.note_failure();
-      if (run_.setup.progress) {
-        run_.channel.events.push_back({{"event", "failure"},
-                                       {"status", name_of(outcome.fault->status)},
-                                       {"line", outcome.line},
-                                       {"text", describe(*outcome.fault, outcome.line)}});
-      }
-      if (failures() >= limits_.attempts && !run_.note_waiting) {
-        failed_line = outcome.line;
-        throw Fault(*outcome.fault);
-      }
+      end(plans_[next], outcome);
     }
   }
 
   std::size_t failed_line = 0;
 
  private:
-  [[nodiscard]] std::size_t failures() const {
-    return std::ranges::count_if(
-        turn_.plans, [](const PlanRecord& plan) { return plan.ended && *plan.ended != Status::ok; });
+  Task<Attempt::Outcome> perform(std::size_t place, std::size_t stop_after = SIZE_MAX) {
+    Walk walk{run_, run_.store, run_.books, place};
+    for (const ToolSpec& tool : run_.setup.tools) walk.tools.push_back(&tool);
+    return Attempt::perform(std::move(walk), plans_[place], earlier_, stop_after);
   }
 
-  void check_all_met() {
-    const std::vector<const Ledger::Entry*> unmet = run_.ledger.unmet(0);
-    if (unmet.empty()) return;
-    fail(Status::result_gone, Advice("After the resume, the turn took another course. ") + tell_of(unmet) +
-                                  " Check how far it got.");
+  Task<Attempt::Outcome> attempt(std::size_t place) {
+    std::string reply;
+    if (place == plans_.size()) reply = co_await ask_planner();
+    std::optional<std::string> text = place == plans_.size() ? plan_in(reply) : plans_[place].text;
+    plans_.resize(place + 1);
+    if (std::optional<Fault> refusal = refusal_of(text, limits_)) {
+      // A small model copies what it is shown as its last plan, so that must not be a plan that does nothing.
+      const bool shown = !text && !reply.empty() && reply.size() <= limits_.plan_bytes / 16;
+      plans_[place].text = shown ? reply : "(not shown)";
+      Attempt::Outcome outcome{.fault = refusal};
+      outcome.view.fail(*refusal, nullptr);
+      co_return outcome;
+    }
+    plans_[place].text = std::move(*text);
+    co_await run_.save();
+    if (run_.setup.progress)
+      run_.report({{"event", "plan"}, {"attempt", place + 1}, {"text", text::escape_lines(plans_[place].text)}});
+    co_return co_await perform(place);
   }
 
-  Advice report_of(const PlanRecord& plan, const Attempt::Outcome& outcome) {
-    const std::vector<const Ledger::Entry*> unmet = run_.ledger.unmet(plan.first_entry);
-    if (unmet.empty()) return outcome.view.report();
-    if (std::ranges::any_of(unmet, &Ledger::Entry::marked)) assume_the_worst();
-    return outcome.view.report() + "\n" + tell_of(unmet) +
-           " If you repeat one, it is skipped or the user is asked.";
+  /// Throws the failure if it was the last attempt's.
+  void end(PlanRecord& plan, const Attempt::Outcome& outcome) {
+    plan.ended = outcome.fault ? outcome.fault->status : Status::ok;
+    plan.report = outcome.view.report();
+    if (run_.course.lost() && !run_.past.progress.effects.empty()) {
+      plan.report = plan.report + "\nBefore a restart, the turn had also started these calls:" + tools_named(run_.past.progress.effects) + ".";
+      if (!run_.turn.called_known) assume_the_worst();
+    }
+    plan.grown = run_.store.grown();
+    run_.course.end_plan();
+    const std::size_t notes = run_.turn.notes.size();
+    run_.take_notes();
+    if (!outcome.fault) return;
+    if (run_.setup.progress) {
+      run_.report({{"event", "failure"},
+                   {"status", name_of(outcome.fault->status)},
+                   {"line", outcome.line},
+                   {"text", describe(*outcome.fault, outcome.line)}});
+    }
+    const auto failed = [](const PlanRecord& one) { return one.ended != Status::ok; };
+    const bool spent = static_cast<std::size_t>(std::ranges::count_if(plans_, failed)) >= limits_.attempts;
+    if (run_.setup.has_planner && (!spent || run_.turn.notes.size() > notes)) return;
+    failed_line = outcome.line;
+    throw Fault(*outcome.fault);
   }
 
-  /// For what the planner knows of data whose labels are not saved.
+  /// With no journal: sets the variables of a plan that had given way to another, or notes that they are gone.
+  Task<void> go_over(std::size_t place) {
+    const PlanRecord saved = plans_[place];
+    if (saved.ran && run_.course.lost()) {
+      earlier_.push_back(JsonObject{{"plan", saved.text}, {"gone", static_cast<std::size_t>(run_.store.next_ticket())}});
+      run_.store.issue(Value::gone());
+    } else if (saved.ran) {
+      const Attempt::Outcome outcome = co_await perform(place, saved.commands);
+      if (outcome.answer || outcome.fault || plans_[place].commands != saved.commands) throw Diverged{};
+    }
+    if (!run_.course.lost()) run_.course.end_plan();
+    if (saved.grown) assume_the_worst();
+  }
+
+  /// For what the planner knows of data whose labels were not saved.
   void assume_the_worst() {
     run_.store.touch(run_.session.origins.make_private("what-was-read-before-the-resume"));
     run_.store.reveal();
   }
 
-  Task<void> rebuild() {
-    if (turn_.plans.empty()) co_return;
-    PlanRecord& last = turn_.plans.back();
-    const bool noted = !turn_.notes.empty() && turn_.notes.back().after_plans == turn_.plans.size();
-    if (noted && !last.ended) last.ended = Status::ok;
-    run_.rebuilding = true;
-    for (PlanRecord& plan : turn_.plans) {
-      if (!plan.ended) break;
-      Attempt::Outcome outcome;
-      const bool reported = !plan.report.text().empty();  // Not if a stop came together with its note.
-      run_.ledger.begin_rebuild(reported ? SIZE_MAX : plan.first_entry);
-      if (plan.ran) {
-        Attempt attempt(run_, plan, earlier_);
-        outcome = co_await attempt.perform();
-      }
-      if (!reported) plan.report = report_of(plan, outcome);
-      plan.strayed = outcome.strayed;
-      if (plan.grown) assume_the_worst();
-      plan.grown = run_.store.grown();  // The planner is told how this run of it went.
-    }
-    run_.rebuilding = false;
-    if (!last.ended) last = {.text = last.text, .grown = run_.store.grown(), .first_entry = last.first_entry};
-  }
-
-  Task<void> ask_planner() {
+  Task<std::string> ask_planner() {
+    if (run_.course.retracing()) throw Diverged{};
+    const std::string key = std::to_string(plans_.size()) + (plans_.empty() ? "" : name_of(*plans_.back().ended));
     while (true) {
-      run_.note_waiting = false;
+      run_.take_notes();
+      if (const Reply* kept = run_.journal.expect("plan", key)) co_return std::string(std::get<Json>(*kept).as_string());
       co_await run_.save();
-      if (run_.note_waiting) continue;
-      Prompt prompt{planner_instructions(run_.setup),
-                    planner_messages(run_.setup, run_.session.record.turns)};
-      run_.channel.open(AskModel{AskModel::Role::planner, std::move(prompt)});
+      if (!run_.session.record.notes.empty()) continue;
+      if (!run_.setup.has_planner) fail(Status::model_failed, Advice("There is no planner to write a plan."));
+      AskModel request{AskModel::Role::planner, planner_prompt(run_.session, run_.turn)};
       Reply reply;
       try {
-        reply = co_await run_.channel;
+        reply = co_await run_.channel.ask(std::move(request), Phase::planning);
       } catch (const Noted&) {
         continue;
       }
-      if (const Failure* failure = std::get_if<Failure>(&reply)) {
+      if (const Failure* failure = std::get_if<Failure>(&reply))
         fail(Status::model_failed, Advice("The planner could not be asked."), failure->message);
-      }
-      const std::string_view said = std::get<Json>(reply).as_string();
-      add_plan(plan_in(said), said);
-      co_return;
+      co_return std::string(std::get<Json>(run_.journal.add("plan", key, std::move(reply))).as_string());
     }
-  }
-
-  void add_plan(std::optional<std::string> text, std::string_view reply = {}) {
-    if (text && text->size() <= limits_.plan_bytes) {
-      turn_.plans.push_back(
-          {.text = std::move(*text), .grown = run_.store.grown(), .first_entry = run_.ledger.size()});
-      return;
-    }
-    refusal_ = text ? limit_fault("plan_bytes", limits_.plan_bytes)
-                    : Fault{Status::plan_syntax,
-                            Advice("The planner's reply must have exactly one ```js code block.")};
-    // A small model copies what it is shown as its last plan, so that must not be a plan that does nothing.
-    const bool shown = !text && !reply.empty() && reply.size() <= limits_.plan_bytes / 16;
-    turn_.plans.push_back({.text = std::string(shown ? reply : "(not shown)"),
-                           .ended = refusal_.status,
-                           .first_entry = run_.ledger.size()});
-  }
-
-  void announce(const PlanRecord& plan) {
-    if (!run_.setup.progress) return;
-    run_.channel.events.push_back(
-        {{"event", "plan"}, {"attempt", turn_.plans.size()}, {"text", text::escape_lines(plan.text)}});
   }
 
   Run& run_;
-  TurnRecord& turn_;
+  std::vector<PlanRecord>& plans_;
   const Limits& limits_;
   JsonArray earlier_;
-  Fault refusal_{};
 };
 
-Result present(Run& run, const Value& answer) {
-  const Label label = answer.whole_label();
-  Result result{Status::ok, answer.to_json(), save_label(label)};
-  const auto may_stay = [&](std::string_view url) { return run.links.classify(url) != url::Class::composed; };
-  const std::string shown = answer.nullish() ? "Done." : display(result.answer);
-  result.text = label.trusted() ? url::safe_text(shown) : url::safe_text(shown, may_stay);
-  return result;
+/// Plays one run, and fills in the visit's result. Returns the packed answer, if there is one.
+Task<std::optional<JsonObject>> play(Run& run) {
+  Result& result = run.session.visit.result;
+  Player player(run);
+  std::optional<JsonObject> packed;
+  try {
+    const Value answer = co_await player.find_answer();
+    present(run, answer, result);
+    packed = pack(answer);
+    (*packed)["links"] = run.books.links.copied_in(answer);
+  } catch (const Fault& fault) {
+    result.status = fault.status;
+    result.text = describe(fault, player.failed_line);
+  } catch (const std::exception& error) {
+    result.status = Status::blocked;
+    result.text = describe({Status::blocked, Advice("The turn can't go on."), error.what()}, 0);
+  }
+  const bool interrupted = result.status == Status::stopped || run.session.visit.save_failed;
+  if (run.journal.replaying() && !interrupted) throw Diverged{};
+  add_remarks(run, result);
+  run.publish();
+  co_return packed;
+}
+
+/// Replays the journal if it is this turn's, or else starts it anew from the state.
+Task<std::optional<JsonObject>> play_from_best_footing(Session& session) {
+  Journal& journal = session.journal;
+  const std::string salt = session.record.last.turn.salt;
+  std::map<std::string, Input> inputs = std::move(session.visit.given.inputs);
+  std::deque<Journal::Entry> retraced;
+  journal.rewind();
+  const Reply* start = journal.take("turn", salt);
+  for (auto footing = Course::Footing::retrace;;) {
+    const bool replays = start != nullptr;
+    if (!replays) {
+      journal.clear(session.record.journal);
+      start = &journal.add("turn", salt, Run::start_from(session, inputs, footing));
+    }
+    Run run(session, std::get<Json>(*start));
+    // What was read and asked in vain need not be again.
+    for (Journal::Entry& entry : retraced) {
+      if (entry.kind == "reply") run.early.add(entry.key, session.channel.settled(std::move(entry.reply)));
+    }
+    try {
+      co_return co_await play(run);
+    } catch (const Diverged&) {
+      for (const auto& [name, input] : std::get<Json>(*start).at("inputs").as_object()) inputs[name] = {input.at(0), input.at(1)};
+    }
+    session.channel.close_all();
+    session.visit.result = {.usage = session.visit.result.usage};
+    start = nullptr;
+    if (replays) continue;
+    footing = Course::Footing::lost;
+    retraced = journal.entries();
+  }
 }
 
 }  // namespace
 
-Task<void> play_turn(Run& run, std::optional<std::string> first_plan) {
-  Session& session = run.session;
-  Player player(run);
-  Value answer;
-  Result result;
-  try {
-    answer = co_await player.find_answer(std::move(first_plan));
-    answer = answer.under({.choosers = run.store.context()});
-    result = present(run, answer);
-  } catch (const Fault& fault) {
-    result = {.status = fault.status, .text = describe(fault, player.failed_line)};
-  } catch (const std::exception& error) {
-    result = {.status = Status::blocked,
-              .text = describe({Status::blocked, Advice("The turn can't go on."), error.what()}, 0)};
+void conclude(Session& session, std::optional<JsonObject> packed) {
+  Record& record = session.record;
+  record.unfinished = false;
+  record.last.turn.answered = packed.has_value();
+  record.notes.clear();
+  record.card.clear();
+  if (!packed) {
+    // That there is no answer, and why, may depend on anything that the turn read.
+    packed = pack(Value().under({.choosers = session.origins.make_private("unfinished-turn")}));
+    (*packed)["links"] = JsonArray();
   }
-  // That there is no answer, and why, may depend on anything that the turn read.
-  if (result.status != Status::ok)
-    answer = Value().under({.choosers = session.origins.make_private("unfinished-turn")});
-  session.answers.push_back(answer);
+  session.journal.add_answer(record.turns - 1, std::move(*packed), record.turns - std::min(record.turns, turns_kept));
+}
 
-  run.ending = true;
-  run.stop_waiting = false;
-  session.record.unfinished =
-      result.status == Status::stopped || result.status == Status::model_failed || run.save_failed;
-  session.record.ledger = session.record.unfinished ? run.ledger.entries() : std::vector<Ledger::Entry>();
-  if (!session.record.unfinished) session.inputs.clear();
-  std::ranges::move(run.links.sources_of(answer.whole_label().origins()),
-                    std::back_inserter(session.answer_sources));
-
+Task<void> play_turn(Session& session) {
+  std::optional<JsonObject> packed = co_await play_from_best_footing(session);
+  Session::Visit& visit = session.visit;
+  Result& result = visit.result;
+  session.channel.close_all();
+  visit.ending = true;
+  visit.stop_waiting = false;
+  if (result.status == Status::stopped) {
+    session.journal.add_stop();
+    session.record.card.clear();
+  }
+  const bool resumable = result.status >= Status::stopped || visit.save_failed;
+  if (!resumable) conclude(session, std::move(packed));
   try {
-    co_await run.save();
+    co_await session.save();
+    if (!resumable) session.journal.clear(session.record.journal);
+    co_await session.write_journal();
+    co_await session.renew_guest();
   } catch (const Fault& fault) {
-    // The turn is over and its result stands. The state on disk is older, and safe to resume.
+    // The result stands. The saved state may be older, and is safe to resume.
     if (result.status != Status::blocked) result.text += "\n(" + describe(fault, 0) + ")";
   }
-  run.channel.open(Done{std::move(result)});
+  session.channel.phase = resumable ? Phase::resumable : Phase::finished;
+  session.channel.open(Done{std::move(result)}, {});
 }
 
 }  // namespace coatcheck

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "conversation/session.hpp"
+#include "conversation/run.hpp"
 
 namespace coatcheck {
 
 /// Plays the last turn of the record, new or resumed, and leaves `Done` as the open request.
-Task<void> play_turn(Run& run, std::optional<std::string> first_plan);
+Task<void> play_turn(Session& session);
+
+/// Closes the books on the last turn. `packed` is its answer, or nothing if it has none.
+void conclude(Session& session, std::optional<JsonObject> packed = std::nullopt);
 
 }  // namespace coatcheck

@@ -38,9 +38,7 @@ std::optional<Json> plain_sum(const Computation& computation, std::string_view c
   return whole ? Json(static_cast<std::int64_t>(sum)) : Json(sum);
 }
 
-constexpr const char* match_patterns = R"(($) => $(0).map(([pattern, text]) => {
-  try { return new RegExp(pattern, "u").test(text); } catch { return new RegExp(pattern).test(text); }
-}))";
+constexpr const char* match_patterns = R"(($) => $(0).map(([pattern, text]) => new RegExp(pattern, "u").test(text)))";
 
 }  // namespace
 
@@ -51,8 +49,8 @@ void fail_unsupported(const Json& what) {
   if (what == "cycle") refuse("An object can't hold itself. Keep an id or an index in its place.");
   if (what == "builtin") {
     refuse(
-        "That built-in is not available for these values. Format with toFixed or toISOString, sort text "
-        "with sort() alone, and write dates as ISO 8601.");
+        R"(That built-in is not available for these values. Use toLocaleString only with "en-US" or "en-GB" and no )"
+        "timeZone, or toFixed or toISOString; sort text with sort() alone, and write dates as ISO 8601.");
   }
   fail(Status::plan_unsupported,
        Advice("Keep only plain data, Dates, Maps and Sets in variables. Spread an iterator "
@@ -63,11 +61,22 @@ JsonObject worker_limits(const Limits& limits) {
   return {{"depth", limits.plan_depth}, {"ms", limits.compute_ms}, {"bytes", limits.compute_bytes}};
 }
 
-Task<JsonObject> ask_worker(Run& run, AskWorker::Role role, std::string message) {
+Task<JsonObject> ask_worker(Walk& walk, AskWorker::Role role, std::string message) {
+  Run& run = walk.run;
   const Limits& limits = run.setup.limits;
-  run.channel.open(AskWorker{role, std::move(message)});
-  const Reply reply = co_await run.channel;
+  // A worker is deterministic but for its limits and crashes, so only those go into the journal.
+  const std::string place = (role == AskWorker::Role::guest ? "guest " : "realm ") + std::to_string(run.commands);
+  const Reply* struck = walk.real() ? run.journal.take("struck", place) : nullptr;
+  Reply reply = struck != nullptr ? *struck : Reply();
+  if (struck == nullptr) {
+    AskWorker request{role, std::move(message)};
+    reply = co_await run.channel.ask(std::move(request));
+  }
+  const auto keep = [&] {
+    if (walk.real() && struck == nullptr) run.journal.add("struck", place, reply);
+  };
   if (const Failure* failure = std::get_if<Failure>(&reply)) {
+    keep();
     if (!failure->over_limit)
       fail(Status::compute_failed, Advice("The sandbox stopped working."), failure->message);
     fail(Status::limit,
@@ -77,6 +86,7 @@ Task<JsonObject> ask_worker(Run& run, AskWorker::Role role, std::string message)
   }
   Json parsed = parse_json(std::get<Json>(reply).as_string());
   if (const Json* limit = parsed.as_object().if_contains("limit")) {
+    keep();
     if (*limit == "time") fail_limit("compute_ms", limits.compute_ms);
     if (*limit == "memory") fail_limit("compute_bytes", limits.compute_bytes);
     fail(Status::limit,
@@ -87,10 +97,11 @@ Task<JsonObject> ask_worker(Run& run, AskWorker::Role role, std::string message)
   co_return std::move(parsed.get_object());
 }
 
-Task<Value> compute(Run& run, Computation& computation, std::string_view code, Usage usage) {
-  computation.label = computation.label | run.session.origins.plan();
+Task<Value> compute(Walk& walk, Computation& computation, std::string_view code, Usage usage) {
+  computation.label = computation.label | walk.store.literal;
+  const Run& run = walk.run;
   if (std::optional<Json> sum = plain_sum(computation, code)) {
-    run.store.admit(measure(*sum));
+    walk.store.admit(measure(*sum));
     co_return Value::scalar(std::move(*sum)).under(computation.label);
   }
   std::string message = R"({"inputs":[)";
@@ -104,23 +115,23 @@ Task<Value> compute(Run& run, Computation& computation, std::string_view code, U
   request["tags"] = computation.wire.wrote_tags();
   request["writes"] = usage.writes;
   request["now"] = run.turn.started_ms;
-  const std::string place = ' ' + std::to_string(usage.plan) + ' ' + std::to_string(usage.command);
+  const std::string place = ' ' + std::to_string(walk.plan) + ' ' + std::to_string(usage.command);
   request["seed"] = digest(run.setup.key, "random " + run.turn.salt + place).substr(0, 32);
   request["limits"] = worker_limits(run.setup.limits);
   message.append("],").append(to_text(std::move(request)), 1);
-  const JsonObject reply = co_await ask_worker(run, AskWorker::Role::realm, std::move(message));
+  const JsonObject reply = co_await ask_worker(walk, AskWorker::Role::realm, std::move(message));
 
   if (const Json* what = reply.if_contains("unsupported")) fail_unsupported(*what);
   const bool threw = reply.contains("threw");
   Value value =
-      run.store.admit(computation.wire, reply.at(threw ? "threw" : "value")).under(computation.label);
+      walk.store.admit(computation.wire, reply.at(threw ? "threw" : "value")).under(computation.label);
   const Json* changed = reply.if_contains("changed");
-  if (changed != nullptr && (usage.caught || !threw)) run.store.retire(computation, changed->as_array());
+  if (changed != nullptr && (usage.caught || !threw)) walk.store.retire(computation, changed->as_array());
   if (threw) throw thrown_by_plan(value);
   co_return value;
 }
 
-Task<std::optional<std::string>> check_schema(Run& run, const Json& schema, const Json& value) {
+Task<std::optional<std::string>> check_schema(Walk& walk, const Json& schema, const Json& value) {
   Matches matches;
   while (true) {
     std::optional<std::string> complaint = misfit(schema, value, matches);
@@ -132,10 +143,10 @@ Task<std::optional<std::string>> check_schema(Run& run, const Json& schema, cons
 
     // The caller has touched the value and the schema, so a failure here has their labels.
     Computation computation;
-    run.store.add_input(computation, Value::from_json(pairs));
+    walk.store.add_input(computation, Value::from_json(pairs));
     Json answers;
     try {
-      const Value computed = co_await compute(run, computation, match_patterns);
+      const Value computed = co_await compute(walk, computation, match_patterns);
       answers = computed.to_json();
     } catch (Fault& fault) {
       fault.error.reset();  // It has no label, so the plan must not catch it.

@@ -19,6 +19,7 @@ std::string current_error_text() {
 Callbacks::Callbacks(Options options)
     : planner_(std::move(options.planner)),
       reader_(std::move(options.reader)),
+      delegate_(std::move(options.delegate)),
       on_card_(std::move(options.on_card)),
       on_event_(std::move(options.on_event)) {
   for (Tool& tool : options.tools) {
@@ -37,12 +38,14 @@ Reply Callbacks::serve(const Request& request, const std::stop_token& closed) co
     return ask(std::get<AskContract>(request));
   } catch (const TooDeep& error) {
     return Failure{.message = error.what(), .over_limit = true};
+  } catch (const PromptTooLong& error) {
+    return Failure{.message = error.what(), .over_limit = std::holds_alternative<AskModel>(request)};
   } catch (...) {
     return Failure{.message = current_error_text()};
   }
 }
 
-Answer Callbacks::show(const Card& card, const std::stop_token& closed) const {
+CardAnswer Callbacks::show(const Card& card, const std::stop_token& closed) const {
   return on_card_(card, closed);
 }
 
@@ -51,14 +54,22 @@ void Callbacks::report(const JsonObject& event) const {
 }
 
 Json Callbacks::ask(const AskModel& question, const std::stop_token& closed) const {
-  const Model& model = question.role == AskModel::Role::reader && reader_ ? reader_ : planner_;
+  const Model& reader = reader_ ? reader_ : planner_;
+  const Model& model = question.role == AskModel::Role::planner              ? planner_
+                       : question.role == AskModel::Role::delegate && delegate_ ? delegate_
+                                                                             : reader;
   if (!model) throw Error("no model is configured");
-  return Json(model(question.prompt, closed).text);
+  const ModelReply reply = model(question.prompt, closed);
+  return JsonObject{{"text", reply.text},
+                    {"usage", JsonObject{{"input_tokens", reply.usage.input_tokens},
+                                         {"output_tokens", reply.usage.output_tokens},
+                                         {"cached_tokens", reply.usage.cached_tokens}}}};
 }
 
 Json Callbacks::ask(const AskContract& question) const {
   const Tool& tool = tools_.at(question.tool);
   if (question.key == "readers") return tool.readers(question.result, question.arguments);
+  if (question.key == "says") return Json(tool.says(question.arguments));
   return question.key == "audience" ? tool.audience(question.arguments) : tool.carries(question.arguments);
 }
 

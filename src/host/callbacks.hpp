@@ -18,11 +18,9 @@ class Callbacks {
   /// Throws `Error` for a tool with no `call`.
   explicit Callbacks(Options options);
 
-  [[nodiscard]] bool has_planner() const { return static_cast<bool>(planner_); }
-
   /// Serves an `AskModel`, a `CallTool` or an `AskContract`. An exception becomes a `Failure`.
   [[nodiscard]] Reply serve(const Request& request, const std::stop_token& closed) const;
-  [[nodiscard]] Answer show(const Card& card, const std::stop_token& closed) const;
+  [[nodiscard]] CardAnswer show(const Card& card, const std::stop_token& closed) const;
   void report(const JsonObject& event) const;
 
  private:
@@ -32,6 +30,7 @@ class Callbacks {
   std::unordered_map<std::string, Tool> tools_;
   Model planner_;
   Model reader_;
+  Model delegate_;
   CardHandler on_card_;
   std::function<void(const JsonObject&)> on_event_;
 };

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <exception>
+#include <future>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -18,12 +19,37 @@ namespace {
 /// How long a callback whose token was stopped may take before the turn goes on without it.
 constexpr std::chrono::milliseconds grace{50};
 
+/// The threads that serve requests in the background. The core bounds how many are busy at once.
+class Crew {
+ public:
+  Crew(Driver& driver, const Callbacks& callbacks) : driver_(driver), callbacks_(callbacks) {}
+
+  void serve(Driver::Step step) {
+    const std::lock_guard lock(mutex_);
+    jobs_.remove_if([](const auto& job) { return job.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    const std::uint64_t number = step.number;
+    try {
+      jobs_.push_back(std::async(std::launch::async, [this, step = std::move(step)] {
+        driver_.reply(step.number, callbacks_.serve(step.request, step.closed));
+      }));
+    } catch (const std::system_error& error) {
+      driver_.reply(number, Failure{std::string("cannot start a thread: ") + error.what()});
+    }
+  }
+
+ private:
+  Driver& driver_;
+  const Callbacks& callbacks_;
+  std::mutex mutex_;
+  std::list<std::future<void>> jobs_;
+};
+
 /// One thread's time at the wheel. It runs every step and callback itself, so a call costs no switch
 /// of threads. The caller of `run` only watches, and starts another shift if this one gets stuck.
 class Shift {
  public:
-  Shift(Driver& driver, const Callbacks& callbacks)
-      : driver_(driver), callbacks_(callbacks), thread_([this] { work(); }) {}
+  Shift(Driver& driver, const Callbacks& callbacks, Crew& crew)
+      : driver_(driver), callbacks_(callbacks), crew_(crew), thread_([this] { work(); }) {}
 
   /// Returns the turn's result, or nothing if the thread is stuck in a callback and must be replaced.
   std::optional<Result> watch(std::exception_ptr& error) {
@@ -65,6 +91,10 @@ class Shift {
       result_ = std::move(done->result);
       return false;
     }
+    if (step.beside) {
+      crew_.serve(std::move(step));
+      return true;
+    }
     serve(step);
     const std::lock_guard lock(mutex_);
     if (std::exchange(overdue_, false)) changed_.notify_one();
@@ -99,6 +129,7 @@ class Shift {
 
   Driver& driver_;
   const Callbacks& callbacks_;
+  Crew& crew_;
   Result result_;
 
   std::mutex mutex_;
@@ -111,12 +142,6 @@ class Shift {
   std::jthread thread_;  // Last, so that it starts after the rest and is joined before it.
 };
 
-Options without_needless_attempts(Options options) {
-  // With nobody to write another plan, the status should be the first plan's own failure.
-  if (!options.planner) options.limits.attempts = 1;
-  return options;
-}
-
 }  // namespace
 
 class Conversation::Runner {
@@ -127,7 +152,7 @@ class Conversation::Runner {
   Result finish() {
     std::exception_ptr error = announce();
     while (true) {
-      auto shift = std::make_unique<Shift>(driver, callbacks);
+      auto shift = std::make_unique<Shift>(driver, callbacks, crew_);
       std::optional<Result> result = shift->watch(error);
       if (result && error) std::rethrow_exception(error);
       if (result) return std::move(*result);
@@ -151,17 +176,17 @@ class Conversation::Runner {
     }
   }
 
+  Crew crew_{driver, callbacks};
   std::mutex mutex_;
   std::list<std::unique_ptr<Shift>> left_behind_;
 };
 
 Conversation::Conversation(Options options)
-    : runner_(std::make_unique<Runner>(without_needless_attempts(std::move(options)))) {}
+    : runner_(std::make_unique<Runner>(std::move(options))) {}
 
 Conversation::~Conversation() = default;
 
 Result Conversation::run(Turn turn) {
-  if (!turn.plan && !runner_->callbacks.has_planner()) throw Error("a turn needs a planner or a plan");
   runner_->driver.begin(std::move(turn));
   return runner_->finish();
 }
@@ -170,8 +195,10 @@ Result Conversation::run(std::string sentence) { return run(Turn{.sentence = std
 
 bool Conversation::resumable() const { return runner_->driver.resumable(); }
 
-Result Conversation::resume(std::map<std::string, Input> inputs) {
-  runner_->driver.resume(std::move(inputs));
+Result Conversation::resume(std::map<std::string, Input> inputs) { return resume_with({std::move(inputs)}); }
+
+Result Conversation::resume_with(Resumption given) {
+  runner_->driver.resume(std::move(given));
   return runner_->finish();
 }
 
@@ -179,7 +206,7 @@ bool Conversation::note(std::string text) { return runner_->driver.note(std::mov
 
 void Conversation::stop() { runner_->driver.stop(); }
 
-bool Conversation::answer(std::string_view card_id, Answer answer) {
+bool Conversation::answer(std::string_view card_id, const CardAnswer& answer) {
   return runner_->driver.answer(card_id, answer);
 }
 

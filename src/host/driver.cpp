@@ -37,17 +37,6 @@ void repair(Reply& reply) {
   repair_utf8(std::get<Json>(reply));
 }
 
-Core open_core(const Options& options, const std::string& time_zone, const Storage& storage) {
-  Setup setup = core_setup(options, time_zone, storage.key());
-  if (!storage.saved()) return Core(std::move(setup));
-  try {
-    return {std::move(setup), *storage.saved()};
-  } catch (const Error& error) {
-    if (options.state_file.empty()) throw;
-    throw Error("cannot open " + options.state_file.string() + ": " + error.what());
-  }
-}
-
 /// Releases a lock for as long as it lives.
 class Unlocked {
  public:
@@ -67,7 +56,9 @@ class Driver::State {
   State(const Options& options, const std::string& time_zone)
       : clock_(options.clock ? options.clock : std::chrono::system_clock::now),
         services_(options, time_zone),
-        core_(open_core(options, time_zone, services_.storage())) {}
+        setup_(core_setup(options, time_zone, services_.storage().key())) {
+    open_core();
+  }
 
   [[nodiscard]] std::int64_t now_ms() const {
     return std::chrono::floor<std::chrono::milliseconds>(clock_().time_since_epoch()).count();
@@ -76,35 +67,40 @@ class Driver::State {
   void start(const std::function<void(Core&)>& begin) {
     const Lock lock(mutex_);
     if (running_) throw Error("a turn is running");
+    try {
+      // While the turn was parked, another process may have gone on with it.
+      if (parked_ && services_.storage().reopen()) open_core();
+      begin(*core_);
+    } catch (...) {
+      if (parked_) services_.rest();
+      throw;
+    }
     services_.prepare_workers();
-    begin(core_);
+    parked_ = false;
     running_ = true;
   }
 
   template <typename Query>
   auto inspect(const Query& query) {
     const Lock lock(mutex_);
-    return query(std::as_const(core_));
+    return query(std::as_const(*core_));
   }
 
-  /// Applies a note, a stop or an answer, and tells whoever serves the open request if that closed it.
-  bool interrupt(const std::function<bool(Core&)>& change) {
+  /// Applies a reply, a note, a stop or an answer, and tells whoever serves a request if that closed it.
+  bool change(const std::function<bool(Core&)>& apply) {
     Lock lock(mutex_);
-    const bool accepted = running_ && change(core_);
-    if (core_.request_number() == serving_) return accepted;
-    const std::stop_source closed = std::exchange(closed_, std::stop_source(std::nostopstate));
+    const bool accepted = running_ && apply(*core_);
     changed_.notify_one();
-    lock.unlock();
-    closed.request_stop();
+    tell_of_closed(lock);
     return accepted;
   }
 
   bool reply(std::uint64_t number, Reply reply) {
-    const Lock lock(mutex_);
-    if (number != handed_out_ || !core_.reply(number, std::move(reply))) return false;
-    closed_ = std::stop_source(std::nostopstate);
-    changed_.notify_one();
-    return true;
+    return change([&](Core& core) {
+      if (!served_.contains(number) || !core.reply(number, std::move(reply))) return false;
+      served_.erase(number);
+      return true;
+    });
   }
 
   Step next(const Tick& tick) {
@@ -123,50 +119,67 @@ class Driver::State {
   }
 
  private:
+  void open_core() {
+    Storage& storage = services_.storage();
+    Setup setup = setup_;
+    setup.nonce = new_secret();
+    try {
+      core_ = storage.saved() ? std::make_unique<Core>(std::move(setup), *storage.saved(), storage.saved_journal())
+                              : std::make_unique<Core>(std::move(setup));
+    } catch (const Error& error) {
+      if (!storage.saved() || storage.path().empty()) throw;
+      throw Error("cannot open " + storage.path().string() + ": " + error.what());
+    }
+    storage.forget_journal();
+  }
+
+  void tell_of_closed(Lock& lock) {
+    std::vector<std::stop_source> closed;
+    std::erase_if(served_, [&](const auto& entry) {
+      if (core_->is_open(entry.first)) return false;
+      closed.push_back(entry.second);
+      return true;
+    });
+    if (closed.empty()) return;
+    const Unlocked unlocked(lock);
+    for (const std::stop_source& source : closed) source.request_stop();
+  }
+
   Step advance(Lock& lock, const Tick& tick) {
-    await_reply(lock, tick);
     auto last_tick = std::chrono::steady_clock::now();
     while (true) {
-      report_events(lock);
-      closed_ = std::stop_source();
-      serving_ = core_.request_number();
-      Step step{serving_, core_.request(), closed_.get_token()};
-      if (auto* done = std::get_if<Done>(&step.request)) {
-        end_turn(done->result);
-        return step;
-      }
-      if (!std::holds_alternative<AskWorker>(step.request) && !std::holds_alternative<Save>(step.request)) {
-        handed_out_ = step.number;
-        return step;
-      }
-      serve(step, lock, tick);
-      if (tick && std::chrono::steady_clock::now() - last_tick > tick_period) {
+      if (tick && std::chrono::steady_clock::now() - last_tick >= tick_period) {
         const Unlocked unlocked(lock);
         tick();
         last_tick = std::chrono::steady_clock::now();
       }
+      tell_of_closed(lock);
+      report_events(lock);
+      std::optional<OpenRequest> open = core_->next_request();
+      if (!open) {
+        tick ? static_cast<void>(changed_.wait_for(lock, tick_period)) : changed_.wait(lock);
+        continue;
+      }
+      Step step{open->number, std::move(open->request), {}, open->beside};
+      if (auto* done = std::get_if<Done>(&step.request)) {
+        end_turn(done->result);
+        return step;
+      }
+      step.closed = served_[step.number].get_token();
+      if (!Services::serves(step.request)) return step;
+      serve(step, lock, tick);
     }
-  }
-
-  void await_reply(Lock& lock, const Tick& tick) {
-    const auto closed = [&] { return core_.request_number() != handed_out_; };
-    if (!tick) changed_.wait(lock, closed);
-    while (!closed() && !changed_.wait_for(lock, tick_period, closed)) {
-      const Unlocked unlocked(lock);
-      tick();
-    }
-    handed_out_.reset();
   }
 
   /// When this returns, the decision behind the open request is in the audit log, or the turn is ending.
   void report_events(Lock& lock) {
-    for (auto events = core_.take_events(); !events.empty(); events = core_.take_events()) {
+    for (auto events = core_->take_events(); !events.empty(); events = core_->take_events()) {
       bool well = false;
       {
         const Unlocked unlocked(lock);
         well = services_.report(events, trouble_);
       }
-      if (!well) core_.stop();
+      if (!well) core_->stop();
     }
   }
 
@@ -179,20 +192,23 @@ class Driver::State {
     // A worker's message needs no repair, because the core parses it strictly.
     if (std::holds_alternative<Failure>(reply)) repair(reply);
     const auto* question = std::get_if<AskWorker>(&step.request);
-    if (!core_.reply(step.number, std::move(reply)) && question != nullptr) {
+    served_.erase(step.number);
+    if (!core_->reply(step.number, std::move(reply)) && question != nullptr) {
       services_.discard_worker(question->role);
     }
   }
 
   void end_turn(Result& result) {
     running_ = false;
-    services_.prepare_workers();
+    parked_ = result.status == Status::waiting;
+    parked_ ? services_.rest() : services_.prepare_workers();
     const Trouble trouble = std::exchange(trouble_, {});
     if (trouble.handler) std::rethrow_exception(trouble.handler);
     if (!trouble.audit) return;
     const std::string cause = "The audit log could not be written: " + text::escape_line(*trouble.audit);
     if (result.status == Status::stopped) {
-      result = {.status = Status::blocked, .label = result.label, .text = cause};
+      result.status = Status::blocked;
+      result.text = cause;
     } else {
       result.text += "\n" + cause;
     }
@@ -205,12 +221,12 @@ class Driver::State {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  Core core_;
-  bool running_ = false;       ///< From `begin` or `resume` until `next` has returned `Done`.
-  bool stepping_ = false;      ///< A thread is inside `next`.
-  std::uint64_t serving_ = 0;  ///< The request that `closed_` is for.
-  std::stop_source closed_{std::nostopstate};
-  std::optional<std::uint64_t> handed_out_;  ///< The request that the app is serving.
+  const Setup setup_;
+  std::unique_ptr<Core> core_;
+  bool running_ = false;   ///< From `begin` or `resume` until `next` has returned `Done`.
+  bool stepping_ = false;  ///< A thread is inside `next`.
+  bool parked_ = false;
+  std::map<std::uint64_t, std::stop_source> served_;  ///< The requests that are being served, by number.
 };
 
 Driver::Driver(const Options& options)
@@ -223,13 +239,16 @@ void Driver::begin(Turn turn) {
   repair_utf8(turn.sentence);
   if (turn.plan) repair_utf8(*turn.plan);
   repair(turn.inputs);
+  repair_utf8(turn.answer_schema);
   const std::int64_t now_ms = state_->now_ms();
   state_->start([&](Core& core) { core.begin(std::move(turn), now_ms); });
 }
 
-void Driver::resume(std::map<std::string, Input> inputs) {
-  repair(inputs);
-  state_->start([&](Core& core) { core.resume(std::move(inputs)); });
+void Driver::resume(Resumption given) {
+  repair(given.inputs);
+  repair_utf8(given.note);
+  repair_utf8(given.answer.arguments);
+  state_->start([&](Core& core) { core.resume(std::move(given)); });
 }
 
 bool Driver::resumable() const {
@@ -243,29 +262,26 @@ bool Driver::reply(std::uint64_t number, Reply reply) {
   return state_->reply(number, std::move(reply));
 }
 
-bool Driver::answer(std::string_view card_id, Answer answer) {
-  if (answer == Answer::later) return false;
-  return state_->interrupt([&](Core& core) { return core.answer(card_id, answer == Answer::yes); });
+bool Driver::answer(std::string_view card_id, const CardAnswer& answer) {
+  CardAnswer repaired = answer;
+  repair_utf8(repaired.arguments);
+  return state_->change([&](Core& core) { return core.answer(card_id, repaired); });
 }
 
 bool Driver::note(std::string text) {
   repair_utf8(text);
-  return state_->interrupt([&](Core& core) { return core.note(std::move(text)); });
+  return state_->change([&](Core& core) { return core.note(std::move(text)); });
 }
 
 void Driver::stop() {
-  state_->interrupt([](Core& core) {
+  state_->change([](Core& core) {
     core.stop();
     return true;
   });
 }
 
 std::optional<Card> Driver::open_card() const {
-  return state_->inspect([](const Core& core) -> std::optional<Card> {
-    const auto* shown = std::get_if<ShowCard>(&core.request());
-    if (shown == nullptr) return std::nullopt;
-    return shown->card;
-  });
+  return state_->inspect([](const Core& core) { return core.open_card(); });
 }
 
 }  // namespace coatcheck

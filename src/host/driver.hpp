@@ -32,11 +32,13 @@ class Driver {
     /// Stopped when the request is withdrawn by a note or a stop, or when its card is answered, before
     /// that call returns.
     std::stop_token closed;
+    /// To be served in the background: `next` does not wait for its reply.
+    bool beside = false;
   };
 
-  /// Of the callbacks in `options`, `begin` calls `clock`, and `next` calls `on_event`, `save` and
-  /// `on_audit`. Of `on_card` and each tool's `readers`, `audience` and `carries`, it only matters
-  /// whether they are set. Throws like `Conversation`.
+  /// Of the callbacks in `options`, `begin` calls `clock`, and `next` calls `on_event`, `save`, `save_journal` and
+  /// `on_audit`. Of `planner`, `on_card` and each tool's functions for its contract, it only matters
+  /// whether they are set, and of the models what the reader's `concurrency` is. Throws like `Conversation`.
   explicit Driver(const Options& options);
   ~Driver();
   Driver(const Driver&) = delete;
@@ -44,19 +46,19 @@ class Driver {
 
   /// Both throw `Error` until `next` has returned the last turn's `Done`.
   void begin(Turn turn);
-  void resume(std::map<std::string, Input> inputs = {});
+  void resume(Resumption given = {});
   [[nodiscard]] bool resumable() const;
 
-  /// Blocks until there is a new step. While the last one is open, that means waiting for its reply,
+  /// Blocks until there is a new step. While the turn waits for an open one, that means waiting for its reply,
   /// its answer, a note or a stop. Throws `Error` if no turn is running or another call is under way.
   /// If `on_event` throws, the turn is stopped and ended, and the exception takes the place of `Done`.
   /// `tick` is called on this thread about every 50 ms until then. It may call `stop`, and must not throw.
   [[nodiscard]] Step next(const std::function<void()>& tick = {});
-  /// Returns false, and does nothing, unless `number` is the open step's.
+  /// Returns false, and does nothing, unless `number` is an open step's.
   bool reply(std::uint64_t number, Reply reply);
 
   // As in `Conversation`.
-  bool answer(std::string_view card_id, Answer answer);
+  bool answer(std::string_view card_id, const CardAnswer& answer);
   bool note(std::string text);
   void stop();
   [[nodiscard]] std::optional<Card> open_card() const;

@@ -36,13 +36,20 @@ Services::Services(const Options& options, const std::string& time_zone)
   storage_.keep_apart(options.audit_file);
 }
 
+bool Services::serves(const Request& request) {
+  return std::holds_alternative<AskWorker>(request) || std::holds_alternative<DropGuest>(request) ||
+         std::holds_alternative<Save>(request) || std::holds_alternative<WriteJournal>(request);
+}
+
 Reply Services::serve(const Request& request, const std::stop_token& withdrawn,
                       const std::function<void()>& tick) {
   try {
     if (const auto* question = std::get_if<AskWorker>(&request)) {
       return worker(question->role).ask(question->message, withdrawn, tick);
     }
-    storage_.save(std::get<Save>(request).state);
+    if (const auto* save = std::get_if<Save>(&request)) storage_.save(save->state);
+    if (const auto* write = std::get_if<WriteJournal>(&request)) storage_.write_journal(*write);
+    if (std::holds_alternative<DropGuest>(request)) guest_.discard();
     return Json();
   } catch (...) {
     return Failure{.message = current_error_text()};
@@ -73,6 +80,12 @@ void Services::prepare_workers() {
     if (has_died(*process)) process->discard();
     process->prepare();
   }
+}
+
+void Services::rest() {
+  guest_.discard();
+  realm_.discard();
+  storage_.release();
 }
 
 void Services::audit(const JsonObject& decision) const {

@@ -28,9 +28,11 @@ class Services {
   /// Starts the workers, so that they are ready by the time that the planner has answered.
   Services(const Options& options, const std::string& time_zone);
 
-  [[nodiscard]] const Storage& storage() const { return storage_; }
+  [[nodiscard]] Storage& storage() { return storage_; }
 
-  /// Serves an `AskWorker` or a `Save`. An exception becomes a `Failure`.
+  /// Whether the request is one for `serve`, and not for the app.
+  [[nodiscard]] static bool serves(const Request& request);
+  /// An exception becomes a `Failure`.
   [[nodiscard]] Reply serve(const Request& request, const std::stop_token& withdrawn,
                             const std::function<void()>& tick);
   /// Passes the core's events on, and returns false if that added to `trouble`.
@@ -39,6 +41,8 @@ class Services {
   void discard_worker(AskWorker::Role role) { worker(role).discard(); }
   /// Replaces the workers that were discarded or have died.
   void prepare_workers();
+  /// Holds no worker and no lock until they are needed again.
+  void rest();
 
  private:
   WorkerProcess& worker(AskWorker::Role role) { return role == AskWorker::Role::guest ? guest_ : realm_; }

@@ -24,6 +24,8 @@ bool is_at(const Descriptor& file, const fs::path& path) {
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
+fs::path journal_of(const fs::path& state) { return state.string() + ".journal"; }
+
 fs::path key_file() { return state_folder() / "key"; }
 
 std::string existing_key() {
@@ -46,7 +48,7 @@ std::string existing_or_new_key() {
 
 }  // namespace
 
-FileLock::FileLock(const fs::path& file) : path_(lock_of(file)) {
+FileLock::FileLock(const fs::path& file) : path_(lock_of(file)), owner_(::getpid()) {
   // A holder removes the file before it lets go, so a lock on a removed file is worth nothing.
   do {
     lock_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
@@ -59,22 +61,26 @@ FileLock::FileLock(const fs::path& file) : path_(lock_of(file)) {
 }
 
 FileLock::~FileLock() {
+  if (::getpid() != owner_) return;
   // A file with text is someone else's that has this name, such as Cargo.lock.
   if (::lseek(lock_.get(), 0, SEEK_END) == 0) ::unlink(path_.c_str());
+  ::flock(lock_.get(), LOCK_UN);  // Closing would not do, while a forked child lives.
 }
 
-Storage::Storage(const Options& options) : save_(options.save), saved_(options.saved), key_(options.key) {
+Storage::Storage(const Options& options) : save_(options.save), saved_(options.saved), save_journal_(options.save_journal), saved_journal_(options.saved_journal), keeps_journal_(options.journal), key_(options.key) {
   if (!key_.empty() && key_.size() < shortest_key) throw Error("the key must have at least 16 bytes");
   if (!options.state_file.empty()) {
     if (save_ || saved_) throw Error("give either a state file, or `save` and `saved`");
-    open_file(options.state_file);
+    find_file(options.state_file);
+    read_files();
   }
+  if (save_journal_ && (!save_ || !path_.empty())) throw Error("`save_journal` goes with `save`");
   // Otherwise the same state could be resumed again and again, with the same effects each time.
   if (saved_ && !save_) throw Error("`saved` needs `save`, so that no effect is repeated");
   if (key_.empty()) key_ = saved_ ? existing_key() : save_ ? existing_or_new_key() : new_secret();
 }
 
-void Storage::open_file(const fs::path& name) {
+void Storage::find_file(const fs::path& name) {
   // All names of the file share one lock, and a save replaces the file, not a link to it.
   std::error_code error;
   path_ = fs::weakly_canonical(fs::absolute(name), error);
@@ -82,15 +88,55 @@ void Storage::open_file(const fs::path& name) {
   if (fs::exists(path_, error) && !fs::is_regular_file(path_, error)) {
     throw Error("cannot keep the state in " + name.string() + ": it is not a regular file");
   }
+  save_ = [path = path_](const std::string& state) { write_atomically(path, state); };
+}
+
+void Storage::read_files() {
   lock_.emplace(path_);
   saved_ = read_if_present(path_);
-  save_ = [path = path_](const std::string& state) { write_atomically(path, state); };
+  saved_journal_ = read_if_present(journal_of(path_), SIZE_MAX).value_or("");  // The turn's limits bound it.
+}
+
+void Storage::save(const std::string& state) {
+  save_(state);
+  if (path_.empty() || keeps_journal_) return;
+  saved_ = state;
+  if ( ::unlink(journal_of(path_).c_str()) != 0 && errno != ENOENT) throw_file_error("remove", journal_of(path_));
+}
+
+void Storage::write_journal(const WriteJournal& write) {
+  const bool replaces = write.how == WriteJournal::How::replace;
+  if (path_.empty()) {
+    if (!write.text.empty()) save_journal_(write.text, replaces ? JournalWrite::replace : JournalWrite::append);
+    return;
+  }
+  const fs::path path = journal_of(path_);
+  if (replaces) {
+    journal_ = Descriptor();
+    return write_atomically(path, write.text);
+  }
+  if (!journal_) journal_ = Descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW));
+  if (!journal_) throw_file_error("write", path);
+  write_all(journal_, write.text, path);
+  if (write.how == WriteJournal::How::commit && ::fdatasync(journal_.get()) != 0) throw_file_error("write", path);
+}
+
+void Storage::release() {
+  journal_ = Descriptor();
+  lock_.reset();
+}
+
+bool Storage::reopen() {
+  if (path_.empty()) return false;
+  const std::optional<std::string> known = saved_;
+  read_files();
+  return keeps_journal_ || saved_ != known;  // Otherwise the only journal is the one in memory.
 }
 
 void Storage::keep_apart(const fs::path& audit_log) const {
   if (path_.empty()) return;
   std::error_code ignored;
-  for (const fs::path& own : {path_, lock_of(path_), draft_of(path_)}) {
+  for (const fs::path& own : {path_, lock_of(path_), draft_of(path_), journal_of(path_), draft_of(journal_of(path_))}) {
     if (!fs::equivalent(own, audit_log, ignored)) continue;
     // Opening the log made this empty file, which would pass for a state that is cut short.
     if (own == path_ && !saved_) fs::remove(fs::canonical(own), ignored);

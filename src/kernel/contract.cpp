@@ -68,6 +68,30 @@ class Key {
   const Json& value_;
 };
 
+When read_when(const Key& key, std::string_view tool, const Json& clause, const Contract& outer) {
+  key.require(clause.is_object() && !clause.get_object().contains("when"), "must hold tables with no `when`");
+  When when;
+  JsonObject keys;
+  for (const auto& [name, value] : clause.get_object()) {
+    if (name == "absent") {
+      when.absent = Key(tool, name, value).string();
+    } else if (name == "equals") {
+      Key(tool, name, value).require(value.is_object(), "must be a table of arguments and their values");
+      when.equals = value.get_object();
+    } else {
+      keys[name] = value;
+    }
+  }
+  key.require(!when.absent.empty() || !when.equals.empty(), "needs `absent` or `equals`");
+  // The app's functions describe the tool, so they hold wherever the clause does not say otherwise.
+  ComputedKeys computed = outer.computed;
+  computed.readers &= !keys.contains("readers");
+  computed.audience &= keys.contains("kind") && keys.at("kind") == "send";
+  computed.says &= !keys.contains("says");
+  when.contract = parse_contract(tool, keys, computed);
+  return when;
+}
+
 void read_key(Contract& contract, std::string_view tool, std::string_view name, const Json& value) {
   const Key key(tool, name, value);
   if (name == "kind") {
@@ -87,6 +111,9 @@ void read_key(Contract& contract, std::string_view tool, std::string_view name, 
   } else if (name == "readers") {
     contract.readers = key.people();
     std::erase(contract.readers, "user");
+  } else if (name == "list_readers") {
+    contract.list_readers = key.people();
+    std::erase(contract.list_readers, "user");
   } else if (name == "audience") {
     contract.audience = key.people();
     for (const std::string& group : contract.audience) {
@@ -102,18 +129,35 @@ void read_key(Contract& contract, std::string_view tool, std::string_view name, 
     contract.parse_json = true;
   } else if (name == "returns") {
     contract.returns = value.is_object() ? to_text(value) : key.string();
+  } else if (name == "says") {
+    contract.says = key.string();
+    key.check_template(contract.says);
+  } else if (name == "when") {
+    key.require(value.is_array(), "must be a list of tables, as in [[tools.NAME.when]]");
+    for (const Json& clause : value.get_array()) contract.when.push_back(read_when(key, tool, clause, contract));
+  } else if (name == "harmless") {
+    contract.harmless = key.flag();
   } else if (name == "ask") {
     contract.ask = key.flag();
   } else if (name == "block") {
     contract.block = key.flag();
   } else {
     key.require(false,
-                "is not a key; the keys are kind, origin, each, trusted, readers, recipients, audience, "
-                "content, parse, returns, ask and block");
+                "is not a key; the keys are kind, origin, each, trusted, readers, list_readers, recipients, "
+                "audience, content, harmless, parse, returns, says, when, ask and block");
   }
 }
 
 }  // namespace
+
+bool When::applies(const JsonObject& arguments) const {
+  const Json* given = absent.empty() ? nullptr : arguments.if_contains(absent);
+  if (given != nullptr && !given->is_null() && *given != "" && *given != JsonArray() && *given != JsonObject())
+    return false;
+  return std::ranges::all_of(equals, [&](const auto& wanted) {
+    return arguments.contains(wanted.key()) && arguments.at(wanted.key()) == wanted.value();
+  });
+}
 
 Contract parse_contract(std::string_view tool, const Json& keys, ComputedKeys computed) {
   const auto require = [&](bool holds, const char* name, const std::string& complaint) {
@@ -129,6 +173,8 @@ Contract parse_contract(std::string_view tool, const Json& keys, ComputedKeys co
   const bool sends = contract.kind == Kind::send;
   require(sends || contract.recipients.empty(), "recipients", R"(needs kind = "send")");
   require(sends || (contract.audience.empty() && !computed.audience), "audience", R"(needs kind = "send")");
+  require(!contract.harmless || contract.kind == Kind::write, "harmless", R"(needs kind = "write")");
+  require(contract.each || !keys.get_object().contains("list_readers"), "list_readers", "needs `each`");
   require(!computed.readers || contract.readers.empty(), "readers",
           "is given both as a function and as data");
   for (const std::string& name : contract.recipients) {

@@ -68,6 +68,11 @@ struct Fault {
   return Value::opaque("Error", true, state, Value::object({}, {}));
 }
 
+/// A fault that the plan can catch, as an `Error` with `label`.
+[[noreturn]] inline void fail_catchably(Status status, const Advice& advice, const Label& label) {
+  throw Fault{status, advice, "", error_value(advice.text()).under(label)};
+}
+
 /// The fault for a value that the plan's own code threw.
 [[nodiscard]] inline Fault thrown_by_plan(const Value& thrown) {
   const std::optional<Value> message =

@@ -69,11 +69,16 @@ OriginSet OriginSet::operator|(const OriginSet& other) const {
 
 bool OriginSet::has(Trait trait) const { return root_ && (root_->traits & trait) != 0; }
 
-std::vector<OriginPtr> OriginSet::with(Trait trait, std::size_t most, std::uint64_t from) const {
+bool OriginSet::holds(const Origin& origin) const {
+  const Branch* at = root_.get();
+  while (at != nullptr && at->bit != 0) at = ((origin.number & at->bit) != 0 ? at->high : at->low).get();
+  return at != nullptr && at->number == origin.number;
+}
+
+std::vector<OriginPtr> OriginSet::with(Trait trait, std::size_t most) const {
   std::vector<OriginPtr> found;
   const auto visit = [&](const auto& self, const Tree& tree) -> void {
     if (!tree || (tree->traits & trait) == 0 || found.size() == most) return;
-    if ((tree->origin ? tree->number : tree->number | (2 * tree->bit - 1)) < from) return;
     if (tree->origin) found.push_back(tree->origin);
     self(self, tree->low);
     self(self, tree->high);
@@ -83,7 +88,7 @@ std::vector<OriginPtr> OriginSet::with(Trait trait, std::size_t most, std::uint6
 }
 
 Origins::Origins() {
-  const char* name = "typed-by-user";
+  const char* name = "written-by-assistant";
   plan_.content =
       OriginSet(make({.name = name, .pattern = name, .trusted = true, .readers = {.anyone = true}}));
 }
@@ -95,8 +100,8 @@ std::shared_ptr<Origin> Origins::make(Origin origin) {
   return std::make_shared<Origin>(std::move(origin));
 }
 
-OriginSet Origins::make_private(const std::string& name) {
-  return OriginSet(make({.name = name, .pattern = name}));
+OriginSet Origins::make_private(const std::string& name, const std::string& tool) {
+  return OriginSet(make({.name = name, .pattern = name, .tool = tool}));
 }
 
 }  // namespace coatcheck

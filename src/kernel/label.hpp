@@ -20,13 +20,14 @@ struct Origin {
   bool trusted = false;
   People readers;
   bool is_reader = false;                     ///< The reader model wrote this.
-  bool is_item = false;                       ///< One of a list.
   std::unordered_set<std::string> addresses;  ///< Its whole trusted strings, as held and in lower case.
+  std::string tool;                           ///< The one that made it, if any did.
+  std::uint64_t list = 0;                     ///< For an item, its list's `number`.
   std::uint64_t number = 0;                   ///< Unique in the conversation.
   std::uint64_t document = 0;                 ///< `number`, or for a trusted twin that of its original.
   Origins* maker = nullptr;
 
-  /// Whether this is `typed-by-user`, the origin of the plan's literals.
+  /// Whether this is the origin of the plan's literals.
   [[nodiscard]] bool is_plan() const { return number == 1; }
 };
 
@@ -51,9 +52,11 @@ class OriginSet {
   [[nodiscard]] bool has(Trait trait) const;
   /// Whether it could matter to any decision.
   [[nodiscard]] bool matters() const { return has(untrusted) || has(restricted); }
-  /// Oldest first, and none whose number is below `from`.
-  [[nodiscard]] std::vector<OriginPtr> with(Trait trait, std::size_t most = SIZE_MAX,
-                                            std::uint64_t from = 0) const;
+  [[nodiscard]] bool holds(const Origin& origin) const;
+  /// Oldest first.
+  [[nodiscard]] std::vector<OriginPtr> with(Trait trait, std::size_t most = SIZE_MAX) const;
+  /// Sets with the same identity are equal.
+  [[nodiscard]] const void* identity() const { return root_.get(); }
 
  private:
   friend class Origins;
@@ -87,7 +90,7 @@ class Origins {
   /// Its trust and readers must not change once it is in a set.
   [[nodiscard]] std::shared_ptr<Origin> make(Origin origin);
   /// A new origin that is untrusted and the user's alone.
-  [[nodiscard]] OriginSet make_private(const std::string& name);
+  [[nodiscard]] OriginSet make_private(const std::string& name, const std::string& tool = "");
   /// The label of the plan's own literals.
   [[nodiscard]] const Label& plan() const { return plan_; }
   /// Frees what was kept only for speed.

@@ -6,13 +6,13 @@
 namespace coatcheck {
 namespace {
 
-constexpr std::array op_names{"put",     "build", "get",   "compute", "run",   "extract",    "inputs",
+constexpr std::array op_names{"put",     "build", "get",   "compute", "run",   "extract", "delegate", "inputs",
                               "answers", "test",  "count", "return",  "throw", "unsupported"};
 
 Advice describe(const Step& step) {
-  Advice text = Advice("#") + step.ticket + " = " + Advice::vouched(name_of(step.op));
+  Advice text = Advice("#") + static_cast<std::size_t>(step.ticket) + " = " + Advice::vouched(name_of(step.op));
   if (!step.tool.text().empty()) text = text + " " + step.tool;
-  for (const std::size_t input : step.inputs) text = text + " #" + input;
+  for (const Ticket input : step.inputs) text = text + " #" + static_cast<std::size_t>(input);
   return text + " at line " + step.line + ", column " + step.column + ": " +
          Advice::vouched(name_of(step.status));
 }
@@ -29,7 +29,7 @@ Op op_named(std::string_view name) {
 
 void PlannerView::add(Step step) {
   constexpr std::size_t kept = 40;
-  if (step.op != Op::run && step.op != Op::extract) return;
+  if (step.op != Op::run && step.op != Op::extract && step.op != Op::delegate) return;
   steps_.push_back(std::move(step));
   if (steps_.size() <= kept) return;
   steps_.pop_front();

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernel/fault.hpp"
+#include "kernel/store.hpp"
 
 namespace coatcheck {
 
@@ -16,6 +16,7 @@ enum class Op : std::uint8_t {
   compute,
   run,
   extract,
+  delegate,
   inputs,
   answers,
   test,
@@ -34,8 +35,8 @@ struct Step {
   Op op = Op::put;
   std::size_t line = 0;
   std::size_t column = 0;
-  std::size_t ticket = 0;
-  std::vector<std::size_t> inputs;  ///< Ticket numbers.
+  Ticket ticket{};
+  std::vector<Ticket> inputs;
   Advice tool;                      ///< Its name in the app's list.
   Status status = Status::ok;
 };

@@ -16,44 +16,48 @@ void note_address(Origin& origin, const Json& scalar) {
     origin.addresses.insert({*name, text::lower(*name)});
 }
 
-/// What a user would write to name `argument`: a path's last segment, or a URL without its scheme.
-std::string_view as_user_writes(std::string_view name, std::string_view argument) {
+/// Whether the user's words name `argument`: a path by its end, or a URL without its scheme.
+bool is_named(const User& user, std::string_view name, std::string_view argument) {
   while (argument.ends_with('/')) argument.remove_suffix(1);
   const std::size_t scheme = argument.find("://");
-  if (scheme != std::string_view::npos && !argument.starts_with("file:")) return argument.substr(scheme + 3);
-  if (scheme == std::string_view::npos && url::is_locator(name)) return argument;
-  return argument.substr(argument.find_last_of("/\\") + 1);
+  if (scheme == std::string_view::npos && url::is_locator(name)) return user.wrote(argument);
+  if (scheme == std::string_view::npos || argument.starts_with("file:")) return user.wrote_path(argument);
+  return user.wrote(argument.substr(scheme + 3));
 }
 
 /// Labels one tool result.
 class Labeller {
  public:
   Labeller(const Call& call, const ReadersByApp& by_app, Origins& origins)
-      : call_(call), contract_(call.contract), by_app_(by_app), origins_(origins) {}
+      : call_(call), contract_(*call.contract), by_app_(by_app), origins_(origins) {}
 
-  LabelledResult run(const Json& result, const User& user) {
+  Value run(const Json& result, const User& user) {
     const OriginSet arguments = call_.arguments.whole_label().origins();
-    if (!contract_.each) {
-      Value value = document(result, {.choosers = arguments}, &user, 0);
-      return {std::move(value), std::move(documents_)};
-    }
-    const bool anyone = std::ranges::count(contract_.readers, "anyone") > 0;
+    if (!contract_.each) return document(result, {.choosers = arguments}, &user, 0);
     const std::string name = "list:" + call_.tool;
-    const auto list = origins_.make(
-        {.name = name, .pattern = name, .trusted = contract_.trusted, .readers = {.anyone = anyone}});
+    const auto list = origins_.make({.name = name,
+                                     .pattern = name,
+                                     .trusted = contract_.trusted,
+                                     .readers = people_of(contract_.list_readers, result),
+                                     .tool = call_.tool});
+    list->readers.anyone |= std::ranges::count(contract_.readers, "anyone") > 0;
     select(result, *contract_.each, [&](const Json& items) { lists_.insert(&items); });
     const OriginSet itself(list);
-    Value value = convert(result, {list, {itself, arguments | itself}});
-    documents_.push_back({list, value, false});
-    return {std::move(value), std::move(documents_)};
+    return convert(result, {list, {itself, arguments | itself}});
+  }
+
+  /// For a value that comes with its origin.
+  static Value own(const Json& json, const std::shared_ptr<Origin>& origin, Origins& origins) {
+    const Contract none;
+    const OriginSet itself(origin);
+    return Labeller({.contract = &none}, {}, origins).convert(json, {origin, {itself, itself}});
   }
 
  private:
-  /// The label of the parts being converted, and that of the trusted fields among them.
+  /// The label of the parts being converted.
   struct Scope {
     std::shared_ptr<Origin> origin;
     Label label;
-    const Scope* twin = nullptr;
   };
 
   // `around` is the label of the shapes on the way. `user` is null for an item, which is never named.
@@ -62,35 +66,34 @@ class Labeller {
     Filled name = contract_.origin.empty() ? Filled{call_.tool} : fill(pattern, call_.json, json);
     const bool named = user != nullptr && !name.arguments.empty() &&
                        std::ranges::all_of(name.arguments, [&](const auto& argument) {
-                         return user->wrote(as_user_writes(argument.first, argument.second));
+                         return is_named(*user, argument.first, argument.second);
                        });
     const auto origin = origins_.make({.name = std::move(name.text),
                                        .pattern = pattern,
                                        .trusted = contract_.trusted,
                                        .readers = readers_of(json),
-                                       .is_item = user == nullptr});
+                                       .tool = call_.tool,
+                                       .list = list});
     const OriginSet itself(origin);
-    Scope scope{origin, around | Label{itself, named ? OriginSet() : itself}};
-
-    Scope twin;
-    if (!contract_.trusted_fields.empty()) {
+    const Label label = around | Label{itself, named ? OriginSet() : itself};
+    trusted_.clear();
+    if (!contract_.trusted && !contract_.trusted_fields.empty()) {
       Origin copy = *origin;
       copy.trusted = true;
-      twin.origin = origins_.make(std::move(copy));
-      twin.label = {around.content | OriginSet(twin.origin), scope.label.choosers};
-      scope.twin = &twin;
-      trusted_.clear();
+      const auto twin = origins_.make(std::move(copy));
       for (const std::string& pointer : contract_.trusted_fields) {
-        select(json, pointer, [&](const Json& field) { trusted_.insert(&field); });
+        // Whoever writes the container that `*` passes through decides which field is where.
+        const OriginSet order = (pointer + '/').find("/*/") == std::string::npos ? OriginSet() : itself;
+        const Scope scope{twin, {around.content | OriginSet(twin), label.choosers | order}};
+        select(json, pointer, [&](const Json& field) { trusted_.try_emplace(&field, scope); });
       }
     }
-    Value value = convert(json, scope);
-    documents_.push_back({origin, value, named || user == nullptr, list});
-    return value;
+    return convert(json, {origin, label});
   }
 
-  Value convert(const Json& json, const Scope& scope) {
-    if (scope.twin != nullptr && trusted_.contains(&json)) return convert(json, *scope.twin);
+  Value convert(const Json& json, const Scope& around) {
+    const auto vouched = around.origin->trusted ? trusted_.end() : trusted_.find(&json);
+    const Scope& scope = vouched == trusted_.end() ? around : vouched->second;
     if (!json.is_structured()) {
       if (scope.label.trusted()) note_address(*scope.origin, json);
       return Value::scalar(json, scope.label);
@@ -116,7 +119,11 @@ class Labeller {
   }
 
   [[nodiscard]] People readers_of(const Json& json) const {
-    if (contract_.computed.readers) return by_app_.at(&json);
+    if (!contract_.computed.readers) return people_of(contract_.readers, json);
+    return by_app_.contains(&json) ? by_app_.at(&json) : People();
+  }
+
+  [[nodiscard]] People people_of(const std::vector<std::string>& entries, const Json& json) const {
     People readers;
     // Data names people one by one. Only a contract can say "anyone" or "*@corp.example".
     const auto add = [&](std::string_view name) {
@@ -129,7 +136,7 @@ class Labeller {
       if (!field.is_object()) return select(field, field.is_array() ? "/*" : "", add_string);
       for (const auto& member : field.get_object()) add(member.key());
     };
-    for (const std::string& entry : contract_.readers) {
+    for (const std::string& entry : entries) {
       if (entry == "anyone") {
         readers.anyone = true;
       } else if (entry.starts_with('/')) {
@@ -148,8 +155,7 @@ class Labeller {
   const ReadersByApp& by_app_;
   Origins& origins_;
   std::unordered_set<const Json*> lists_;
-  std::unordered_set<const Json*> trusted_;
-  std::vector<Document> documents_;
+  std::unordered_map<const Json*, Scope> trusted_;
 };
 
 constexpr int label_version = 1;
@@ -169,7 +175,7 @@ Label open_label(const Json& saved, Origins& origins) {
   return label;
 }
 
-Label declare_label(const std::string& name, const Input& input, Origins& origins) {
+Value declare_label(const std::string& name, const Input& input, Origins& origins) {
   Origin origin{.name = name, .pattern = name};
   for (const auto& [key, value] : input.label.is_null() ? JsonObject() : input.label.as_object()) {
     if (key == "trusted") {
@@ -180,13 +186,7 @@ Label declare_label(const std::string& name, const Input& input, Origins& origin
       throw Error("`" + text::escape_line(key) + "` is not a key; the keys are trusted and readers");
     }
   }
-  const auto note_all = [&](const auto& self, const Json& json) -> void {
-    if (!json.is_structured()) return note_address(origin, json);
-    select(json, "/*", [&](const Json& part) { self(self, part); });
-  };
-  if (origin.trusted) note_all(note_all, input.value);
-  const OriginSet itself(origins.make(std::move(origin)));
-  return {itself, itself};
+  return Labeller::own(input.value, origins.make(std::move(origin)), origins);
 }
 
 }  // namespace
@@ -198,13 +198,13 @@ std::vector<const Json*> parts_with_readers(const Contract& contract, const Json
   return parts;
 }
 
-LabelledResult label_result(const Call& call, const Json& result, const ReadersByApp& by_app,
+Value label_result(const Call& call, const Json& result, const ReadersByApp& by_app,
                             const User& user, Origins& origins) {
   return Labeller(call, by_app, origins).run(result, user);
 }
 
 Label label_tool_error(const Call& call, Origins& origins) {
-  return {origins.make_private("error:" + call.tool), call.arguments.whole_label().origins()};
+  return {origins.make_private("error:" + call.tool, call.tool), call.arguments.whole_label().origins()};
 }
 
 Label label_reader_answer(const Label& asked, Origins& origins) {
@@ -219,16 +219,14 @@ Label label_reader_answer(const Label& asked, Origins& origins) {
 
 Value label_input(const std::string& identifier, const Input& input, Origins& origins) {
   const std::string complaint = "the label of the input `" + identifier + "` can't be read: ";
-  Label label;
   try {
-    const bool saved = input.label.is_object() && input.label.get_object().contains("version");
-    label = saved ? open_label(input.label, origins) : declare_label("input:" + identifier, input, origins);
+    if (!is_saved_label(input.label)) return declare_label("input:" + identifier, input, origins);
+    return Value::from_json(input.value).under(open_label(input.label, origins));
   } catch (const Error& error) {
     throw Error(complaint + error.what());
   } catch (const std::exception&) {
     throw Error(complaint + "a key is missing or has the wrong type");
   }
-  return Value::from_json(input.value).under(label);
 }
 
 Json save_label(const Label& label) {

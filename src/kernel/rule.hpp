@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "kernel/links.hpp"
+#include "kernel/call.hpp"
+#include "kernel/user.hpp"
 
 namespace coatcheck {
 
@@ -17,6 +18,8 @@ enum class Why : std::uint8_t {
   untrusted_argument,
   decided_by_untrusted,
   composed_url,
+  written_by_delegate,
+  // No permit takes these off a card.
   undeclared_tool,
   always_ask,
   maybe_done,
@@ -30,7 +33,8 @@ struct Finding {
   Why why;
   std::string argument;  ///< Empty for the call as a whole.
   OriginSet origins;
-  std::set<std::string> subjects;  ///< The recipients, people or URLs that it is about.
+  /// The recipients, people or URLs that it is about. For `maybe-done`, one of the causes in ledger.hpp.
+  std::set<std::string> subjects;
 
   [[nodiscard]] std::vector<OriginPtr> culprits() const {
     if (why == Why::hidden_document) return origins.with(OriginSet::restricted);
@@ -38,26 +42,31 @@ struct Finding {
   }
 };
 
+/// The private origins that have had a say in a computed recipient in this turn. They excuse no other.
+struct Pickers {
+  OriginSet known;
+  bool unknown = false;  ///< There were some before a resume with no journal, so it may be any.
+};
+
 /// All that the rule reads besides the call.
 struct Circumstances {
   const OriginSet& context;
   const User& user;
-  Links& links;  ///< The turn's short pieces of URLs are spent from it.
-  const Links::Excuses& excuses;
+  Pickers pickers;
+  bool by_delegate = false;
   std::optional<People> audience;  ///< What the contract's `audience` function said.
   OriginSet carried;               ///< What its `carries` function said.
-  bool maybe_done = false;         ///< What the ledger said.
-  bool new_links = true;           ///< Whether the link exception may cover a link that it has not yet.
 };
 
+/// A call that is not blocked and has no findings is allowed.
 struct Decision {
-  enum class Verdict : std::uint8_t { allow, ask, block } verdict = Verdict::block;
+  bool blocked = false;
   std::vector<Finding> findings;  ///< Every reason that applies, once for each argument.
   People viewers;                 ///< Who sees the call.
-  Links::Excuses excuses;         ///< The turn's, once the call has left.
+  Pickers pickers;                ///< The turn's, with this call's.
 };
 
-/// The rule: docs/security.md. It also respells the copied locators in `call.json` as they were seen.
-[[nodiscard]] Decision decide(Call& call, const Circumstances& circumstances);
+/// The rule: docs/security.md.
+[[nodiscard]] Decision decide(const Call& call, const Circumstances& circumstances);
 
 }  // namespace coatcheck

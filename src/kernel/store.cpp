@@ -23,11 +23,36 @@ std::size_t utf16_length(std::string_view text) {
 
 [[noreturn]] void fail_gone() {
   fail(Status::result_gone,
-       Advice("That value is from before a restart and was not saved. If a call made it, "
-              "the call was carried out: read again what can be read, and go on without the rest."));
+       Advice("That value is not there: the user skipped its call, or it was lost in a restart. Do not make "
+              "that call again. Read again what can be read, and go on without the rest."));
 }
 
 }  // namespace
+
+Store Store::nested() const {
+  Store store(limits_, origins_);
+  store.absorb(*this);
+  return store;
+}
+
+Store Store::fork() const {
+  Store store = nested();
+  store.literal = literal;
+  store.parent_ = this;
+  store.inherited_ = inherited_ + tickets_.size();
+  store.retired_ = retired_;
+  return store;
+}
+
+void Store::absorb(const Store& nested) {
+  context_ = context_ | nested.context_;
+  memory_ = nested.memory_;
+}
+
+const Value& Store::redeem(Ticket ticket) const {
+  const auto number = static_cast<std::size_t>(ticket);
+  return number < inherited_ ? parent_->redeem(ticket) : tickets_.at(number - inherited_);
+}
 
 void Store::check_size(Extent extent) const {
   if (extent.bytes > limits_.value_bytes) fail_limit("value_bytes", limits_.value_bytes);
@@ -57,12 +82,12 @@ Value Store::admit(Wire& wire, const Json& written) {
 void Store::issue(Value value) { tickets_.push_back(std::move(value)); }
 
 Value Store::operand(const Json& operand) {
-  return operand.is_array() ? put(operand.at(0)) : tickets_.at(operand.to_number<std::size_t>());
+  return operand.is_array() ? put(operand.at(0)) : redeem(Ticket{operand.to_number<std::size_t>()});
 }
 
-Value Store::put(const Json& literal) {
+Value Store::put(const Json& written) {
   Wire wire;
-  return admit(wire, literal).under(origins_.plan());
+  return admit(wire, written).under(literal);
 }
 
 Value Store::build(const Json& operands) {
@@ -85,7 +110,7 @@ Value Store::build(const Json& operands) {
     touch(built.whole_label().origins());
     check_size({built.bytes(), built.depth()});
   }
-  return built.under(origins_.plan());
+  return built.under(literal);
 }
 
 // Moves `value` to `value[key]` where that is certain without JavaScript. Otherwise a container that

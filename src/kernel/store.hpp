@@ -19,6 +19,9 @@ struct Computation {
   std::size_t bytes = 0;
 };
 
+/// What the guest holds in place of a value.
+enum class Ticket : std::size_t {};
+
 /// The tickets and the context of one turn, and the label of every command that needs no tool or model.
 ///
 /// Whatever a command looks at goes through `touch`. When the guest or the planner is to learn how
@@ -26,11 +29,20 @@ struct Computation {
 /// behind what they know. Methods throw `Fault` when the command fails.
 class Store {
  public:
-  Store(const Limits& limits, Origins& origins) : limits_(limits), origins_(origins) {}
+  Store(const Limits& limits, Origins& origins) : literal(origins.plan()), limits_(limits), origins_(origins) {}
+
+  /// A throwaway store with the same tickets and context. This one must not change while it lives.
+  [[nodiscard]] Store fork() const;
+  /// A store for a delegate, with this context and none of these tickets.
+  [[nodiscard]] Store nested() const;
+  /// Takes over what a nested store has learned and used.
+  void absorb(const Store& nested);
+
+  Label literal;  ///< Of all that the running plan's author wrote: literals, keys and code.
 
   [[nodiscard]] const OriginSet& context() const { return context_; }
   [[nodiscard]] bool grown() const { return context_.matters(); }
-  [[nodiscard]] std::size_t next_ticket() const { return tickets_.size(); }
+  [[nodiscard]] Ticket next_ticket() const { return Ticket{inherited_ + tickets_.size()}; }
 
   [[nodiscard]] const OriginSet& touched() const { return touched_; }
   void begin_command() { touched_ = {}; }
@@ -41,7 +53,7 @@ class Store {
 
   /// A ticket number, or a literal in brackets.
   [[nodiscard]] Value operand(const Json& operand);
-  [[nodiscard]] Value put(const Json& literal);
+  [[nodiscard]] Value put(const Json& written);
   [[nodiscard]] Value build(const Json& operands);
   /// `base[key]`, or nothing if that takes a realm; `base` may then have been narrowed for it.
   [[nodiscard]] std::optional<Value> get(Value& base, const Value& key);
@@ -65,6 +77,7 @@ class Store {
     OriginSet by;
   };
 
+  [[nodiscard]] const Value& redeem(Ticket ticket) const;
   bool step(Value& value, const Json& key);
   void check_current(const Value& value);
   void check_all_current(const Value& value);
@@ -73,6 +86,8 @@ class Store {
 
   const Limits& limits_;
   Origins& origins_;
+  const Store* parent_ = nullptr;
+  std::size_t inherited_ = 0;  ///< The first tickets are the parent's.
   std::vector<Value> tickets_;
   std::unordered_map<const void*, Retired> retired_;
   OriginSet touched_;

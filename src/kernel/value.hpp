@@ -44,6 +44,8 @@ class Value {
   [[nodiscard]] Value copy() const;
   /// The label of a scalar, or of a container's shape.
   [[nodiscard]] Label label() const { return over_ | node_->own; }
+  /// What was laid over it. Of a result's own origins, it has those that took part in picking this value.
+  [[nodiscard]] const Label& over() const { return over_; }
   /// The join over the value and all its parts.
   [[nodiscard]] Label whole_label() const {
     return over_ | (node_->inside ? node_->inside->whole : node_->own);

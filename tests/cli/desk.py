@@ -23,7 +23,7 @@ class Model(acceptance.ScriptedModel):
     """Holds its replies back while `awake` is clear."""
 
     def __init__(self):
-        super().__init__(["return 1;"])
+        super().__init__({"plans": ["return 1;"]})
         self.asked = threading.Event()
         self.awake = threading.Event()
         self.awake.set()

@@ -107,6 +107,8 @@ struct Describe {
     body = ask.message;
     return {{"kind", ask.role == AskWorker::Role::guest ? "guest" : "realm"}};
   }
+  JsonObject operator()(const DropGuest& /*drop*/) const { return {{"kind", "drop"}}; }
+  JsonObject operator()(const WriteJournal& /*write*/) const { throw Error("no journal was asked for"); }
   JsonObject operator()(const Save& save) const {
     body = save.state;
     return {{"kind", "save"}};
@@ -118,12 +120,12 @@ bool advance(Core& core, const Call& call) {
   const JsonObject& head = call.head;
   if (call.method == "reply")
     return core.reply(head.at("number").to_number<std::uint64_t>(), read_reply(call));
-  if (call.method == "answer") return core.answer(text_at(head, "card"), flag_at(head, "approve"));
+  if (call.method == "answer") return core.answer(text_at(head, "card"), flag_at(head, "approve") ? Answer::yes : Answer::no);
   if (call.method == "note") return core.note(text_at(head, "note"));
   if (call.method == "begin") {
     core.begin(read_turn(call), head.at("now").as_int64());
   } else if (call.method == "resume") {
-    core.resume(read_inputs(call.body));
+    core.resume({read_inputs(call.body)});
   } else if (call.method == "stop") {
     core.stop();
   } else {
@@ -134,14 +136,14 @@ bool advance(Core& core, const Call& call) {
 
 /// Makes the call, then reports the events, and the open request if it is a new one.
 std::string step(Core& core, const Call& call) {
-  const std::uint64_t before = core.request_number();
   JsonObject head{{"accepted", advance(core, call)}};
   JsonArray& events = head["events"].emplace_array();
   for (JsonObject& event : core.take_events()) events.emplace_back(std::move(event));
   std::string_view body;
-  if (core.request_number() != before) {
-    head["number"] = core.request_number();
-    head["request"] = std::visit(Describe{body}, core.request());
+  const std::optional<OpenRequest> open = core.next_request();
+  if (open) {
+    head["number"] = open->number;
+    head["request"] = std::visit(Describe{body}, open->request);
   }
   return frame(std::move(head), body);
 }

@@ -214,6 +214,9 @@ export class Conversation {
           return jsonReply(await callTool(this.#tool(request.tool), request.arguments, options), this.#valueBytes);
         case "contract":
           return jsonReply(await askContract(this.#tool(request.tool), request), this.#valueBytes);
+        case "drop":
+          this.#sandbox.dropGuest();
+          return { form: "json", body: "null" };
         case "save":
           if (!this.#store) throw new Error("the store is closed");
           await this.#store.save(body);

@@ -19,7 +19,7 @@ export type Request =
   | { kind: "tool"; tool: string; arguments: JsonObject }
   | ContractRequest
   | { kind: "planner" | "reader"; prompt: Prompt }
-  | { kind: "guest" | "realm" | "save" };
+  | { kind: "guest" | "realm" | "drop" | "save" };
 
 export interface Reply {
   form: "text" | "json" | "failure" | "limit";

@@ -121,6 +121,11 @@ export class Sandbox {
     return thread.ask(role, message, lease, this.#patienceMs);
   }
 
+  /** Ends the guest, with all that it has been told. */
+  dropGuest(): void {
+    this.#thread?.end();
+  }
+
   /** Gives the thread back at the end of a turn. */
   release(): void {
     if (this.#thread?.alive && idle.length < MAX_IDLE_THREADS) idle.push(this.#thread);

@@ -58,8 +58,7 @@ struct BoundStep {
     kind = "card";
     arguments = nb::make_tuple(to_python(to_json(show.card)));
   }
-  static void read(const AskWorker& /*request*/) { throw Error("the driver did not serve a worker request"); }
-  static void read(const Save& /*request*/) { throw Error("the driver did not serve a save"); }
+  static void read(const auto& /*request*/) { throw Error("the driver did not serve a request of its own"); }
 };
 
 class BoundDriver {
@@ -191,7 +190,7 @@ void bind_driver(nb::module_& module) {
       .def("resume",
            [](const BoundDriver& self, const nb::dict& given) {
              auto inputs = read_inputs(given);
-             self.use([&](Driver& driver) { driver.resume(std::move(inputs)); });
+             self.use([&](Driver& driver) { driver.resume({std::move(inputs)}); });
            })
       .def(
           "resumable",

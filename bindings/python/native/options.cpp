@@ -54,6 +54,7 @@ Options read_options(const nb::dict& settings) {
   Options options;
   for (const nb::handle tool : settings["tools"]) options.tools.push_back(read_tool(tool));
   if (nb::cast<bool>(settings["can_ask"])) options.on_card = present<Answer>;
+  options.planner = present<ModelReply>;
   options.addresses = texts_of(settings["addresses"]);
   options.instructions = text_of(settings["instructions"]);
   options.reader_instructions = text_of(settings["reader_instructions"]);

@@ -1,4 +1,4 @@
-#include "kernel/card.hpp"
+#include "conversation/card.hpp"
 
 #include <algorithm>
 
@@ -46,7 +46,7 @@ std::string listed(const Names& names, std::size_t most = short_list, const std:
 
 /// Only a list's items are cut short, so that they can't crowd out another document.
 std::string documents(std::vector<OriginPtr> origins) {
-  const auto items = std::ranges::stable_partition(origins, std::not_fn(&Origin::is_item));
+  const auto items = std::ranges::stable_partition(origins, [](const OriginPtr& origin) { return origin->list == 0; });
   return listed(names_of(origins), origins.size() - items.size() + short_list, "\"");
 }
 
@@ -90,6 +90,8 @@ std::string explain(const Finding& finding, const Call& call) {
       return "Untrusted text in " + from + " had a say in whether this call is made.";
     case Why::composed_url:
       return part + " holds a link that was put together, not copied, and may carry data: " + subjects;
+    case Why::written_by_delegate:
+      return "A model decided on this after it read " + from + ".";
     case Why::undeclared_tool:
       return "This tool has no contract, so nothing says what it does.";
     case Why::always_ask:
@@ -104,7 +106,7 @@ std::string explain(const Finding& finding, const Call& call) {
 std::string question(const Call& call, const Decision& decision) {
   OriginSet passed;
   for (std::size_t i = 0; i < call.arguments.count(); ++i) {
-    if (std::ranges::count(call.contract.recipients, call.arguments.key(i)) > 0) continue;
+    if (std::ranges::count(call.contract->recipients, call.arguments.key(i)) > 0) continue;
     passed = passed | call.arguments.part(i).whole_label().content;
   }
   std::vector<OriginPtr> origins = passed.with(OriginSet::any);
@@ -134,7 +136,7 @@ std::string describe(const std::string& name, const Json& value, const Label& la
 
 }  // namespace
 
-Card make_card(const Call& call, const Decision& decision) {
+Card make_card(const Call& call, const Decision& decision, const User& /*user*/, const std::optional<std::string>& /*says*/) {
   Card card{.tool = call.tool, .arguments = call.json, .text = question(call, decision) + "\n"};
   for (const Finding& finding : decision.findings) {
     card.reasons.push_back({name_of(finding.why), finding.argument, names_of(finding.culprits())});
@@ -144,48 +146,6 @@ Card make_card(const Call& call, const Decision& decision) {
     card.text += describe(name, value, call.arguments.member(name)->whole_label());
   }
   return card;
-}
-
-JsonObject decision_event(const Call& call, const OriginSet& context, const std::vector<Finding>& findings,
-                          const char* verdict, std::string_view answer) {
-  constexpr std::size_t most_origins = 100;
-  const auto numbered = [](const std::vector<OriginPtr>& origins) {
-    JsonArray all;
-    for (const OriginPtr& origin : origins) {
-      all.push_back(JsonObject{{"template", origin->pattern}, {"number", origin->document}});
-    }
-    return all;
-  };
-  JsonArray reasons;
-  std::set<std::string> hosts;
-  // An argument's name is left out: a computed one is stored text.
-  for (const Finding& finding : findings) {
-    reasons.push_back(JsonObject{{"code", name_of(finding.why)}, {"origins", numbered(finding.culprits())}});
-    if (finding.why != Why::composed_url || answer == "yes") continue;
-    for (const std::string& url : finding.subjects) hosts.insert(url::host_tail(url));
-  }
-  const OriginSet origins = call.arguments.whole_label().origins() | context;
-  JsonObject line{{"event", "decision"},
-                  {"tool", call.tool},
-                  {"verdict", verdict},
-                  {"origins", numbered(origins.with(OriginSet::any, most_origins))},
-                  {"reasons", std::move(reasons)}};
-  if (!hosts.empty()) line["hosts"] = JsonArray(hosts.begin(), hosts.end());
-  if (!answer.empty()) line["answer"] = answer;
-  return line;
-}
-
-void summarise(const Label& label, JsonObject& event) {
-  constexpr std::size_t most_listed = 20;
-  const OriginSet all = label.origins();
-  std::vector<OriginPtr> origins = all.with(OriginSet::any, most_listed);
-  if (origins.size() > 1) std::erase_if(origins, [](const OriginPtr& origin) { return origin->is_plan(); });
-  const Names names = names_of(origins);
-  event["trusted"] = label.trusted();
-  event["readers"] = all.has(OriginSet::user_alone)   ? "user"
-                     : all.has(OriginSet::restricted) ? "some"
-                                                      : "anyone";
-  event["origins"] = JsonArray(names.begin(), names.end());
 }
 
 }  // namespace coatcheck

@@ -1,0 +1,207 @@
+#include "conversation/asking.hpp"
+
+#include <algorithm>
+
+#include "base/digest.hpp"
+#include "conversation/audit.hpp"
+#include "conversation/card.hpp"
+#include "conversation/schema.hpp"
+#include "conversation/suggestion.hpp"
+#include "conversation/tool_results.hpp"
+
+namespace coatcheck {
+namespace {
+
+std::string action_of(const Card& card) { return card.text.substr(0, card.text.find('\n')); }
+
+class Asker {
+ public:
+  Asker(Walk& walk, const Call& call, const Decision& decision, Grant asked)
+      : walk_(walk), run_(walk.run), session_(run_.session), call_(call), decision_(decision), asked_(std::move(asked)) {}
+
+  Task<void> ask() {
+    Journal& journal = run_.journal;
+    const Reply* shown = journal.expect("card", asked_.binding);
+    if (shown == nullptr) {
+      Json composed = co_await compose();
+      shown = &journal.add("card", asked_.binding, std::move(composed));
+    }
+    const Json& entry = std::get<Json>(*shown);
+    const Card card = read_card(entry.at("card"));
+    run_.early.restore(entry.at("answers").as_array());
+    if (journal.passed_stop()) co_return lapse(walk_.books.grants);
+    run_.heed_notes();
+
+    const Reply* said = journal.expect("answer", card.id);
+    if (said == nullptr) {
+      Json given = co_await show(card);
+      said = &journal.add("answer", card.id, std::move(given));
+    }
+    const CardAnswer answer = read_answer(std::get<Json>(*said));
+    if (answer.approve == Answer::no) {
+      audit_decision(walk_, call_, decision_.findings, "ask", "no");
+      fail(Status::user_said_no, Advice::vouched("You said no, so " + call_.tool + " was not called."));
+    }
+    grant(card, entry.at("later").as_array(), answer);
+  }
+
+ private:
+  /// What the journal keeps of a card: itself, what its later calls are bound to, and the reader's answers for them.
+  Task<Json> compose() {
+    Card card = co_await word_card(walk_, call_, decision_);
+    const Record& record = session_.record;
+    // With no journal, the state still knows a card that was open.
+    const bool was_open = !record.card.empty() && record.card_digest == card_digest();
+    if (run_.turn.unattended || !(run_.setup.can_ask || !record.card.empty() || !session_.visit.given.card.empty())) {
+      audit_decision(walk_, call_, decision_.findings, "block");
+      session_.visit.result.permit = narrowest_permit(call_, decision_);
+      fail(Status::blocked, Advice("A call needs the user's approval, and there is nobody to ask."), card.text);
+    }
+    card.id = was_open ? record.card : 'c' + digest(run_.setup.nonce, std::to_string(++session_.cards_made) + asked_.binding).substr(0, 24);
+
+    constexpr std::size_t most_ignored = 10;  // A handler that never answers them should not pay for them.
+    std::vector<Walk::Foreseen> foreseen;
+    if (run_.also_ignored < most_ignored && !run_.course.retracing()) foreseen = co_await walk_.ahead(Walk::Pace::look);
+    run_.early.keep_answers();
+    JsonArray later;
+    for (std::size_t i = 1; i < foreseen.size(); ++i) {
+      const Grant& grant = foreseen[i].grant;
+      card.also.emplace_back(std::move(foreseen[i].card)).id =
+          card.id + '-' + std::to_string(i) + '-' + digest(run_.setup.key, card.id + grant.binding).substr(0, 16);
+      later.push_back(JsonArray{grant.call, grant.binding});
+    }
+    JsonObject entry;
+    entry["card"] = to_json(card);
+    entry["later"] = std::move(later);
+    entry["answers"] = run_.early.answers();
+    co_return entry;
+  }
+
+  [[nodiscard]] std::string card_digest() const { return digest(run_.setup.key, run_.turn.salt + asked_.binding); }
+
+  /// Returns the answer. The state names the card from before it is shown until it is answered or withdrawn.
+  Task<Json> show(const Card& card) {
+    Record& record = session_.record;
+    record.card = card.id;
+    record.card_digest = card_digest();
+    Reply reply = Json(to_json(CardAnswer(Answer::park)));
+    try {
+      co_await run_.save();
+      run_.heed_notes();
+      if (std::optional<Json> given = answer_given(card)) {
+        reply = std::move(*given);
+      } else if (run_.setup.can_ask) {
+        ShowCard request{session_.visit.card.emplace(card)};
+        reply = co_await run_.channel.ask(std::move(request), Phase::at_card);
+      }
+    } catch (...) {
+      if (!session_.visit.save_failed) withdraw(card);
+      throw;
+    }
+    session_.visit.card.reset();
+    if (read_answer(std::get<Json>(reply)).approve == Answer::park) {
+      session_.visit.result.card = card;
+      fail(Status::waiting, Advice("Waiting for your answer."), action_of(card));
+    }
+    record.card.clear();
+    co_return std::get<Json>(std::move(reply));
+  }
+
+  /// The answer that the turn was resumed with, once, if it is for this card and fits it.
+  std::optional<Json> answer_given(const Card& card) {
+    Resumption& given = session_.visit.given;
+    if (given.card != card.id || given.answer.approve == Answer::later) return std::nullopt;
+    const CardAnswer answer = std::exchange(given.answer, Answer::later);
+    try {
+      check_answer(run_.setup, card, answer);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+    return to_json(answer);
+  }
+
+  void withdraw(const Card& card) {
+    session_.record.card.clear();
+    session_.visit.card.reset();
+    run_.report({{"event", "withdrawn"}, {"id", card.id}});
+    audit_decision(walk_, call_, decision_.findings, "ask", "withdrawn");
+  }
+
+  void grant(const Card& card, const JsonArray& later, const CardAnswer& answer) {
+    std::deque<Grant>& grants = walk_.books.grants;
+    const bool yes = answer.approve == Answer::yes;
+    grants.push_front({asked_.call, yes ? asked_.binding : "", answer.arguments, action_of(card)});
+    for (std::size_t i = 0; i < card.also.size(); ++i) {
+      const auto said = answer.also.find(card.also[i].id);
+      if (said == answer.also.end()) continue;
+      grants.push_back({std::string(later.at(i).at(0).as_string()),
+                        said->second == Answer::yes ? std::string(later.at(i).at(1).as_string()) : "", nullptr,
+                        action_of(card.also[i])});
+    }
+    if (!card.also.empty()) run_.also_ignored = answer.also.empty() ? run_.also_ignored + 1 : 0;
+  }
+
+  Walk& walk_;
+  Run& run_;
+  Session& session_;
+  const Call& call_;
+  const Decision& decision_;
+  const Grant asked_;
+};
+
+}  // namespace
+
+Task<void> ask_user(Walk& walk, const Call& call, const Decision& decision, Grant asked) {
+  Asker asker(walk, call, decision, std::move(asked));
+  co_await asker.ask();
+}
+
+Task<Card> word_card(Walk& walk, const Call& call, const Decision& decision) {
+  std::optional<std::string> says;
+  if (call.contract->computed.says) {
+    const Json said = co_await ask_contract(walk, call, "says");
+    says = display(said);
+  }
+  Card card = make_card(call, decision, walk.run.user, says);
+  for (const std::string& name : call.contract->content) {
+    const auto is_content = [&](const Contract* other) { return std::ranges::count(other->content, name) > 0; };
+    if (call.json.as_object().contains(name) && std::ranges::all_of(call.others, is_content)) card.editable.push_back(name);
+  }
+  co_return card;
+}
+
+void check_answer(const Setup& setup, const Card& card, const CardAnswer& answer) {
+  for (const auto& [id, said] : answer.also) {
+    if (std::ranges::count(card.also, id, &Card::id) == 0) throw Error("the card lists no later call " + safe_name(id));
+    if (said != Answer::yes && said != Answer::skip) throw Error("a later call takes a yes or a skip");
+  }
+  if (answer.arguments.is_null()) return;
+  if (answer.approve != Answer::yes || !answer.arguments.is_object())
+    throw Error("`arguments` must be an object, and goes with a yes");
+  const ToolSpec& tool = *std::ranges::find(setup.tools, card.tool, &ToolSpec::name);
+  Json reworded = card.arguments;
+  for (const auto& [name, value] : answer.arguments.get_object()) {
+    Json& now = reworded.as_object()[name];
+    if (now != value && std::ranges::count(card.editable, name) == 0)
+      throw Error("`" + safe_name(name) + "` can't be changed on the card: only the call's content can");
+    now = value;
+  }
+  const Extent extent = measure(reworded);
+  if (extent.bytes > setup.limits.value_bytes || extent.depth > setup.limits.value_depth)
+    throw Error("the reworded call goes past value_bytes or value_depth");
+  // The user's words must not bring the call under another contract than the one that it was judged by.
+  for (const When& when : tool.contract.when) {
+    if (when.applies(reworded.as_object()) != when.applies(card.arguments.as_object()))
+      throw Error("that would make it another kind of call: answer with a note instead");
+  }
+  Matches unchecked;
+  std::optional<std::string> complaint;
+  try {
+    complaint = misfit(tool.input_schema, reworded, unchecked);
+  } catch (const Fault& fault) {
+    throw Error(fault.advice.text());
+  }
+  if (complaint && unchecked.empty()) throw Error("the reworded argument of " + card.tool + " " + *complaint);
+}
+
+}  // namespace coatcheck

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "conversation/run.hpp"
+
+namespace coatcheck {
+
+/// The exchange with the guest about one plan, in rounds: a message, and a batch of commands in return.
+///
+/// A walk ahead takes it further than the real one has come. Its rounds are used again only by a walk that
+/// sends the same messages. For any other, a new guest is brought to that point. So whoever wrote a batch had
+/// been told nothing but what the walk that carries it out has told it.
+class Guest {
+ public:
+  explicit Guest(Session& session) : session_(session) {}
+  ~Guest();
+  Guest(const Guest&) = delete;
+  Guest& operator=(const Guest&) = delete;
+
+  /// The guest's reply to `message` in that round. `round` is at most the number of rounds so far.
+  Task<std::shared_ptr<const JsonObject>> ask(Walk& walk, std::size_t round, std::string message);
+  /// Whether walks ahead have been wrong so often that guessing how a call goes no longer pays.
+  [[nodiscard]] bool often_misled() const { return restarts_ >= 3; }
+
+ private:
+  struct Round {
+    std::string message;
+    std::shared_ptr<const JsonObject> reply;
+  };
+
+  Session& session_;
+  std::vector<Round> rounds_;
+  std::size_t restarts_ = 0;
+};
+
+}  // namespace coatcheck
