@@ -56,7 +56,7 @@ build_with_clang() {
 # run_native_tests FOLDER [PYTEST OPTION...]: the C++ tests, then the black-box ones, on that build.
 run_native_tests() {
   need python
-  use_node
+  npm_install tests/hooks/clients/gemini
   "$deps/native/bin/ctest" --test-dir "$1" --output-on-failure --parallel 2
   COATCHECK_BUILD=$root/$1 "$python" -m pytest -q -n 2 "${@:2}"
 }

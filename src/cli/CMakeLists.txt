@@ -1,4 +1,4 @@
-coatcheck_layer(cli USES base url kernel host clients EXTERNAL ${NATIVE}/lib/libedit.so)
+coatcheck_layer(cli USES base url kernel hook host clients EXTERNAL ${NATIVE}/lib/libedit.so)
 
 add_executable(coatcheck main.cpp)
 target_link_libraries(coatcheck PRIVATE coatcheck_cli coatcheck_warnings)

@@ -11,6 +11,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/guard_command.hpp"
+#include "cli/hook_command.hpp"
 #include "cli/output.hpp"
 
 namespace coatcheck::cli {
@@ -31,6 +32,7 @@ class CommandLine {
     add_chat();
     add_tools();
     add_guard();
+    add_hook();
   }
 
   int execute(int count, char** words) {
@@ -144,7 +146,9 @@ class CommandLine {
     add_config(guard);
     guard.add_flag("--approvals", guard_.approvals, "Say `ask` where the user could approve, not `refuse`");
     add_audit(guard);
-    guard.callback([this] {
+    add_replay(guard);
+    guard.callback([this, &guard] {
+      if (guard.got_subcommand("replay")) return;
       keep_audit_apart();
       if (!arguments_.config.empty()) guard_.config = arguments_.config;
       if (!arguments_.audit.empty()) guard_.audit = arguments_.audit;
@@ -152,10 +156,52 @@ class CommandLine {
     });
   }
 
+  void add_replay(CLI::App& guard) {
+    CLI::App& replay = *guard.add_subcommand(
+        "replay", "List what the hook would have refused in coding agents' transcripts");
+    replay.add_option("FILE", hook_.files, "Transcripts, or folders of them")->required();
+    add_file(replay, "--config", arguments_.config,
+             "The configuration (default: the one that the hook starts with)");
+    replay.add_flag("--json", hook_.json, "Write JSON Lines");
+    replay.callback([this] { run_hook_command("replay"); });
+  }
+
+  void add_hook() {
+    CLI::App& hook =
+        *app_.add_subcommand("hook", "Put the guard in front of a coding agent")->require_subcommand(1);
+    const auto add = [&](const char* name, const char* summary) -> CLI::App& {
+      return *hook.add_subcommand(name, summary)->callback([this, name] { run_hook_command(name); });
+    };
+    const auto with_client = [&](CLI::App& command) -> CLI::App& {
+      command.add_option("CLIENT", hook_.subject, "claude-code, codex, gemini or opencode")->required();
+      return command;
+    };
+    for (const auto& [name, summary] :
+         {std::pair("install", "Add the hook to the client's settings"),
+          std::pair("uninstall", "Take it out again"),
+          std::pair("check", "Show that the client calls the hook, and that it refuses")}) {
+      CLI::App& command = with_client(add(name, summary));
+      command.add_flag("--project", "For the project in this folder (the default)")
+          ->excludes(command.add_flag("--user", hook_.for_user, "For all your projects"));
+    }
+    CLI::App& allow = add("allow", "Show a call that the hook refused, and let it be made once");
+    allow.add_option("CODE", hook_.subject, "From the refusal")->required();
+    allow.add_flag("--yes", hook_.yes, "Do not ask");
+    CLI::App& run =
+        with_client(add("run", "Answer the event on standard input; this is what a client calls"));
+    add_file(run, "--config", arguments_.config, "The hook's configuration")->required();
+  }
+
+  void run_hook_command(std::string_view action) {
+    hook_.config = arguments_.config;
+    status_ = hook_command(action, hook_);
+  }
+
   CLI::App app_{"Lets a language-model agent work on untrusted text without being steered by it.",
                 "coatcheck"};
   Arguments arguments_;
   GuardCommand guard_;
+  HookCommand hook_;
   int status_ = bad_usage;
 };
 

@@ -26,6 +26,8 @@ using Object = std::function<std::string(const Call&)>;
 [[nodiscard]] Object open_model(const Call& call);
 /// The value in an MCP tool's result, which is the call's body.
 [[nodiscard]] std::string mcp_result(const Call& call);
+/// Runs one of the commands of src/hook, and replies with its exit status.
+[[nodiscard]] std::string run_hook_command(const Call& call);
 
 [[nodiscard]] inline std::string frame(const Json& head, std::string_view body = {}) {
   return to_text(head).append(1, '\n').append(body);

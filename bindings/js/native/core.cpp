@@ -32,6 +32,7 @@ std::string serve(std::string_view request) {
   const Call call{head.at("method").as_string(), head.as_object(), request.substr(end + 1)};
   if (call.method == "url") return parse_url(parse_json(call.body));
   if (call.method == "mcp") return mcp_result(call);
+  if (call.method == "hook") return run_hook_command(call);
   const std::int64_t id = head.at("id").as_int64();
 
   if (call.method == "conversation") {

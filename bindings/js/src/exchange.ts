@@ -47,8 +47,13 @@ export function instantiate<Exports>(
   });
 }
 
-export async function openExchange(load: Loader<ExchangeExports>, module: WebAssembly.Module): Promise<Exchange> {
-  const wasm = await instantiate(load, module);
+/** `adjust` may replace imports. Once they are called, `heap` gives the module's memory. */
+export async function openExchange(
+  load: Loader<ExchangeExports>,
+  module: WebAssembly.Module,
+  adjust?: (imports: WebAssembly.Imports, heap: () => Uint8Array) => void,
+): Promise<Exchange> {
+  const wasm: ExchangeExports = await instantiate(load, module, (imports) => adjust?.(imports, () => wasm.HEAPU8));
   return (request) => {
     const capacity = request.length * 3; // The most that UTF-8 can take. What is not written is not resident.
     const room = wasm._exchange_reserve(capacity);

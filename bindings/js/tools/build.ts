@@ -2,7 +2,7 @@
 // Usage: node tools/build.ts FOLDER-OF-THE-MODULES FOLDER-OF-THE-INSTALLED-DEPENDENCIES
 
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build, type BuildOptions } from "esbuild";
@@ -48,10 +48,12 @@ async function writeScripts(): Promise<void> {
     "file-store.js": bundle("src/stores/file.ts", {}),
     "ai-sdk.js": bundle("src/adapters/ai_sdk.ts", {}),
     "openai-agents.js": bundle("src/adapters/openai_agents.ts", {}),
+    "cli.js": bundle("src/hook/cli.ts", { minify: true }, "node"),
     "node-worker.cjs": bundle("src/worker/node.ts", worker),
     "browser-worker.js": bundle("src/worker/browser.ts", worker),
   };
   for (const [name, script] of Object.entries(scripts)) writeFileSync(join("dist", name), withoutOwnFiles(await script));
+  chmodSync("dist/cli.js", 0o755);
   execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.types.json"], { stdio: "inherit" });
 }
 
@@ -72,7 +74,7 @@ async function writeImages(): Promise<void> {
 async function writeExample(): Promise<void> {
   const [source, site] = [join(ROOT, "examples/web"), join(ROOT, "build-web")];
   rmSync(site, { recursive: true, force: true });
-  cpSync("dist", join(site, "coatcheck"), { recursive: true, filter: (path) => !/node|file-store|types/.test(path.slice(4)) });
+  cpSync("dist", join(site, "coatcheck"), { recursive: true, filter: (path) => !/node|cli|file-store|types/.test(path.slice(4)) });
   for (const name of readdirSync(source).filter((file) => /\.(?:html|css|svg)$/.test(file))) {
     cpSync(join(source, name), join(site, name));
   }
@@ -86,7 +88,8 @@ for (const name of MODULES) mergeInvokes(join(modules, `${name}.wasm`), `dist/${
 cpSync(join(QUICKJS, "dist/emscripten-module.wasm"), "dist/quickjs.wasm");
 cpSync(join(ROOT, "LICENSE"), "dist/licenses/coatcheck");
 cpSync(join(QUICKJS, "LICENSE"), "dist/licenses/quickjs");
-for (const name of ["ada_url", "tree_sitter", "tree_sitter_javascript"]) {
+cpSync(join(dependencies, "sources/cmarkgfm/third_party/cmark/COPYING"), "dist/licenses/cmark-gfm");
+for (const name of ["ada_url", "tree_sitter", "tree_sitter_bash", "tree_sitter_javascript"]) {
   cpSync(join(dependencies, "sources", name, "LICENSE"), `dist/licenses/${name}`);
 }
 await writeScripts();

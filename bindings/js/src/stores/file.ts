@@ -1,11 +1,11 @@
 // The entry point coatcheck/file-store, for Node.
 
-import { rmSync } from "node:fs";
-import { link, mkdir, open, readdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises";
+import { link, mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { newSecret } from "../secret.ts";
 import type { OpenStore, Store } from "../types.ts";
+import { claim } from "./claims.ts";
 
 export interface FileStoreOptions {
   /** At least 16 secret characters. Defaults to a key that is kept under XDG_STATE_HOME. */
@@ -52,44 +52,12 @@ async function machineKey(): Promise<string> {
   return readFile(path, "utf8");
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== "ESRCH";
+function lock(path: string): () => Promise<void> {
+  const claimed = claim(path);
+  if ("holder" in claimed) {
+    throw new Error(`${path} is in use by process ${String(claimed.holder)}; if it is not, remove ${path}.claims`);
   }
-}
-
-/** Removed at exit, since a later process can have this one's id: in a container it nearly always does. */
-const ownClaims = new Set<string>();
-process.on("exit", () => {
-  for (const claim of ownClaims) rmSync(claim, { recursive: true, force: true });
-});
-
-/**
- * Node has no file locks. Each contender leaves its claim in a folder and only then looks for others, so
- * two can never both go on, and the claim of a killed process is seen to be dead.
- */
-async function lock(path: string): Promise<() => Promise<void>> {
-  const folder = `${path}.claims`;
-  const own = `${String(process.pid)}-${newSecret().slice(0, 16)}`;
-  const unlock = async (): Promise<void> => {
-    ownClaims.delete(join(folder, own));
-    await rm(join(folder, own), { recursive: true, force: true });
-    await rmdir(folder).catch(allow("ENOTEMPTY", "ENOENT"));
-  };
-  ownClaims.add(join(folder, own));
-  await mkdir(join(folder, own), { recursive: true, mode: 0o700 });
-  for (const claim of await readdir(folder)) {
-    if (claim === own) continue;
-    const pid = Number.parseInt(claim);
-    if (isRunning(pid)) {
-      await unlock();
-      throw new Error(`${path} is in use by process ${String(pid)}; if it is not, remove ${folder}`);
-    }
-    await rm(join(folder, claim), { recursive: true, force: true });
-  }
-  return unlock;
+  return () => Promise.resolve().then(claimed.release);
 }
 
 /** Keeps a conversation in a file that only its owner can read, for one process of this machine at a time. */
@@ -98,7 +66,7 @@ export function fileStore(file: string, options: FileStoreOptions = {}): Store {
   return {
     async open(): Promise<OpenStore> {
       const key = options.key ?? (await machineKey());
-      const close = await lock(path);
+      const close = lock(path);
       try {
         const state = await readFile(path, "utf8").catch(allow("ENOENT"));
         return { key, state, save: (next) => writeDurably(path, `${path}.coatcheck-draft`, next, rename), close };

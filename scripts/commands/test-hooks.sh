@@ -1,0 +1,6 @@
+# Test the hook with all four real coding agents (1.2 GB from npm); arguments go to pytest
+build coatcheck
+need python
+export COATCHECK_HOOK_CLIENTS=${COATCHECK_HOOK_CLIENTS:-claude-code codex gemini opencode}
+for client in $COATCHECK_HOOK_CLIENTS; do npm_install "tests/hooks/clients/$client"; done
+"$python" -m pytest -q -n 2 tests/hooks "$@"
