@@ -50,10 +50,11 @@ struct Options {
   std::function<void(const std::string& state)> save;
   /// What `save` got last, to go on with that conversation.
   std::optional<std::string> saved;
-  /// With a state file: whether to keep the journal, sealed, in FILE.journal. Without it no value is at rest, and a
-  /// resume in another process is not exact.
+  /// With a state file: whether to keep the journal, sealed, in FILE.journal. Without it no value is at rest,
+  /// and a resume in another process is not exact.
   bool journal = true;
-  /// With `save`: a store for the journal, which is lines of ASCII. It returns once `text` is durable, or throws.
+  /// With `save`: a store for the journal, which is lines of ASCII. It returns once `text` is durable, or
+  /// throws.
   std::function<void(const std::string& text, JournalWrite how)> save_journal;
   /// What that store holds, to go with `saved`.
   std::string saved_journal;
@@ -93,10 +94,11 @@ class Conversation {
 
   /// Whether the last turn was stopped, parked, killed, or cut short by a model or a failed save.
   [[nodiscard]] bool resumable() const;
-  /// Goes on with that turn, and repeats no effect unasked. Inputs are needed again only if there is no journal.
+  /// Goes on with that turn, and repeats no effect unasked. Inputs are needed again only if there is no
+  /// journal.
   Result resume(std::map<std::string, Input> inputs = {});
-  /// The same, with an answer to the waiting card or a note. Throws `Error`, and releases nothing, if that card is
-  /// not waiting or the answer does not fit it.
+  /// The same, with an answer to the waiting card or a note. Throws `Error`, and releases nothing, if that
+  /// card is not waiting or the answer does not fit it.
   Result resume_with(Resumption given);
 
   // These four are safe from any thread, and from inside a callback.
@@ -106,8 +108,8 @@ class Conversation {
   bool note(std::string text);
   /// Ends the running turn, if there is one, as `STOPPED`.
   void stop();
-  /// Returns false, and releases nothing, unless `card_id` is the open card's. Throws `Error` if the answer does not
-  /// fit the card, which then stays open.
+  /// Returns false, and releases nothing, unless `card_id` is the open card's. Throws `Error` if the answer
+  /// does not fit the card, which then stays open.
   bool answer(std::string_view card_id, const CardAnswer& answer);
   /// The card that is open, or between turns the one that waits in the journal.
   [[nodiscard]] std::optional<Card> open_card() const;

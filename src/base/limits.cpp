@@ -35,7 +35,8 @@ void Limits::set(const char* name, long long value) {
     names += (names.empty() ? "" : ", ") + std::string(entry.name);
     if (std::string_view(name) != entry.name) continue;
     if (value < entry.least || value > entry.most) {
-      throw Error("the limit " + std::string(name) + " must be from " + std::to_string(entry.least) + " to " + std::to_string(entry.most));
+      throw Error("the limit " + std::string(name) + " must be from " + std::to_string(entry.least) + " to " +
+                  std::to_string(entry.most));
     }
     this->*entry.member = static_cast<std::size_t>(value);
     return;

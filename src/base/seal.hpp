@@ -12,6 +12,7 @@ namespace coatcheck {
 [[nodiscard]] std::string seal(std::string_view key, std::string& head, std::string_view text);
 
 /// The text of a line that `seal` made with this key and head. For any other line, `head` stays.
-[[nodiscard]] std::optional<std::string> unseal(std::string_view key, std::string& head, std::string_view line);
+[[nodiscard]] std::optional<std::string> unseal(std::string_view key, std::string& head,
+                                                std::string_view line);
 
 }  // namespace coatcheck

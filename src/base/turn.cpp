@@ -40,8 +40,8 @@ const char* name_of(Status status) {
 JsonObject to_json(const Card& card) {
   JsonArray reasons;
   for (const Reason& reason : card.reasons) {
-    reasons.push_back(
-        JsonObject{{"code", reason.code}, {"argument", reason.argument}, {"origins", to_json(reason.origins)}});
+    reasons.push_back(JsonObject{
+        {"code", reason.code}, {"argument", reason.argument}, {"origins", to_json(reason.origins)}});
   }
   JsonObject json{{"id", card.id},
                   {"tool", card.tool},
@@ -55,8 +55,10 @@ JsonObject to_json(const Card& card) {
 }
 
 JsonObject to_json(const Result& result) {
-  JsonObject json{
-      {"status", name_of(result.status)}, {"answer", result.answer}, {"label", result.label}, {"text", result.text}};
+  JsonObject json{{"status", name_of(result.status)},
+                  {"answer", result.answer},
+                  {"label", result.label},
+                  {"text", result.text}};
   JsonArray& skipped = json["skipped"].emplace_array();
   for (const Skipped& call : result.skipped)
     skipped.push_back(JsonObject{{"tool", call.tool}, {"arguments", call.arguments}});
@@ -80,7 +82,8 @@ Card read_card(const Json& card) try {
   Card read{text_at(card, "id"),   text_at(card, "tool"),     card.at("arguments"), {},
             text_at(card, "text"), texts_at(card, "editable")};
   for (const Json& reason : card.at("reasons").as_array())
-    read.reasons.push_back({text_at(reason, "code"), text_at(reason, "argument"), texts_at(reason, "origins")});
+    read.reasons.push_back(
+        {text_at(reason, "code"), text_at(reason, "argument"), texts_at(reason, "origins")});
   for (const Json& later : card.at("also").as_array()) read.also.push_back(read_card(later));
   return read;
 } catch (const boost::system::system_error&) {

@@ -1,5 +1,6 @@
-// Walking ahead of the real walk, on forks of its store and books. All that comes of it is requests that the gate
-// lets out early, and a list of calls for a card. The real walk judges each call again when it comes to it.
+// Walking ahead of the real walk, on forks of its store and books. All that comes of it is requests that the
+// gate lets out early, and a list of calls for a card. The real walk judges each call again when it comes to
+// it.
 
 #include "conversation/attempt.hpp"
 
@@ -19,13 +20,20 @@ Task<std::vector<Walk::Foreseen>> Attempt::walk_ahead(Walk::Pace pace) {
   // Where each call needs the one before, scouts find nothing, and are sent less often.
   constexpr std::size_t always = 4;
   constexpr std::size_t then_every = 16;
-  if (!looks && ++fruitless_ > always && fruitless_ % then_every != 0) co_return std::vector<Walk::Foreseen>();
+  if (!looks && ++fruitless_ > always && fruitless_ % then_every != 0)
+    co_return std::vector<Walk::Foreseen>();
 
   Store store = store_.fork();
   std::optional<Books> books;  // A scout changes none.
   if (looks) books = walk_.books;
-  Attempt fork({.run = run_, .store = store, .books = looks ? *books : walk_.books, .plan = walk_.plan,
-                .tools = walk_.tools, .documents = walk_.documents, .pace = pace, .passed = walk_.passed,
+  Attempt fork({.run = run_,
+                .store = store,
+                .books = looks ? *books : walk_.books,
+                .plan = walk_.plan,
+                .tools = walk_.tools,
+                .documents = walk_.documents,
+                .pace = pace,
+                .passed = walk_.passed,
                 .looks_past_effects = looks || !walk_.real()},
                guest_, place_);
   const auto now = [&] { return looks && run_.setup.stopwatch ? run_.setup.stopwatch() : 0; };

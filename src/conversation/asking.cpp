@@ -17,7 +17,12 @@ std::string action_of(const Card& card) { return card.text.substr(0, card.text.f
 class Asker {
  public:
   Asker(Walk& walk, const Call& call, const Decision& decision, Grant asked)
-      : walk_(walk), run_(walk.run), session_(run_.session), call_(call), decision_(decision), asked_(std::move(asked)) {}
+      : walk_(walk),
+        run_(walk.run),
+        session_(run_.session),
+        call_(call),
+        decision_(decision),
+        asked_(std::move(asked)) {}
 
   Task<void> ask() {
     Journal& journal = run_.journal;
@@ -46,28 +51,36 @@ class Asker {
   }
 
  private:
-  /// What the journal keeps of a card: itself, what its later calls are bound to, and the reader's answers for them.
+  /// What the journal keeps of a card: itself, what its later calls are bound to, and the reader's answers
+  /// for them.
   Task<Json> compose() {
     Card card = co_await word_card(walk_, call_, decision_);
     const Record& record = session_.record;
     // With no journal, the state still knows a card that was open.
     const bool was_open = !record.card.empty() && record.card_digest == card_digest();
-    if (run_.turn.unattended || !(run_.setup.can_ask || !record.card.empty() || !session_.visit.given.card.empty())) {
+    if (run_.turn.unattended ||
+        !(run_.setup.can_ask || !record.card.empty() || !session_.visit.given.card.empty())) {
       audit_decision(walk_, call_, decision_.findings, "block");
       session_.visit.result.permit = narrowest_permit(call_, decision_);
-      fail(Status::blocked, Advice("A call needs the user's approval, and there is nobody to ask."), card.text);
+      fail(Status::blocked, Advice("A call needs the user's approval, and there is nobody to ask."),
+           card.text);
     }
-    card.id = was_open ? record.card : 'c' + digest(run_.setup.nonce, std::to_string(++session_.cards_made) + asked_.binding).substr(0, 24);
+    card.id = was_open
+                  ? record.card
+                  : 'c' + digest(run_.setup.nonce, std::to_string(++session_.cards_made) + asked_.binding)
+                              .substr(0, 24);
 
     constexpr std::size_t most_ignored = 10;  // A handler that never answers them should not pay for them.
     std::vector<Walk::Foreseen> foreseen;
-    if (run_.also_ignored < most_ignored && !run_.course.retracing()) foreseen = co_await walk_.ahead(Walk::Pace::look);
+    if (run_.also_ignored < most_ignored && !run_.course.retracing())
+      foreseen = co_await walk_.ahead(Walk::Pace::look);
     run_.early.keep_answers();
     JsonArray later;
     for (std::size_t i = 1; i < foreseen.size(); ++i) {
       const Grant& grant = foreseen[i].grant;
       card.also.emplace_back(std::move(foreseen[i].card)).id =
-          card.id + '-' + std::to_string(i) + '-' + digest(run_.setup.key, card.id + grant.binding).substr(0, 16);
+          card.id + '-' + std::to_string(i) + '-' +
+          digest(run_.setup.key, card.id + grant.binding).substr(0, 16);
       later.push_back(JsonArray{grant.call, grant.binding});
     }
     JsonObject entry;
@@ -77,7 +90,9 @@ class Asker {
     co_return entry;
   }
 
-  [[nodiscard]] std::string card_digest() const { return digest(run_.setup.key, run_.turn.salt + asked_.binding); }
+  [[nodiscard]] std::string card_digest() const {
+    return digest(run_.setup.key, run_.turn.salt + asked_.binding);
+  }
 
   /// Returns the answer. The state names the card from before it is shown until it is answered or withdrawn.
   Task<Json> show(const Card& card) {
@@ -135,8 +150,8 @@ class Asker {
       const auto said = answer.also.find(card.also[i].id);
       if (said == answer.also.end()) continue;
       grants.push_back({std::string(later.at(i).at(0).as_string()),
-                        said->second == Answer::yes ? std::string(later.at(i).at(1).as_string()) : "", nullptr,
-                        action_of(card.also[i])});
+                        said->second == Answer::yes ? std::string(later.at(i).at(1).as_string()) : "",
+                        nullptr, action_of(card.also[i])});
     }
     if (!card.also.empty()) run_.also_ignored = answer.also.empty() ? run_.also_ignored + 1 : 0;
   }
@@ -164,15 +179,19 @@ Task<Card> word_card(Walk& walk, const Call& call, const Decision& decision) {
   }
   Card card = make_card(call, decision, walk.run.user, says);
   for (const std::string& name : call.contract->content) {
-    const auto is_content = [&](const Contract* other) { return std::ranges::count(other->content, name) > 0; };
-    if (call.json.as_object().contains(name) && std::ranges::all_of(call.others, is_content)) card.editable.push_back(name);
+    const auto is_content = [&](const Contract* other) {
+      return std::ranges::count(other->content, name) > 0;
+    };
+    if (call.json.as_object().contains(name) && std::ranges::all_of(call.others, is_content))
+      card.editable.push_back(name);
   }
   co_return card;
 }
 
 void check_answer(const Setup& setup, const Card& card, const CardAnswer& answer) {
   for (const auto& [id, said] : answer.also) {
-    if (std::ranges::count(card.also, id, &Card::id) == 0) throw Error("the card lists no later call " + safe_name(id));
+    if (std::ranges::count(card.also, id, &Card::id) == 0)
+      throw Error("the card lists no later call " + safe_name(id));
     if (said != Answer::yes && said != Answer::skip) throw Error("a later call takes a yes or a skip");
   }
   if (answer.arguments.is_null()) return;

@@ -6,9 +6,9 @@
 
 namespace coatcheck {
 
-/// Asks about the call that `asked` stands for, and adds a grant for each call that the user said yes or skip to.
-/// It adds none if a replay finds that the card was withdrawn. Throws `Fault` for a no, if the turn is parked, or if
-/// there is nobody to ask.
+/// Asks about the call that `asked` stands for, and adds a grant for each call that the user said yes or skip
+/// to. It adds none if a replay finds that the card was withdrawn. Throws `Fault` for a no, if the turn is
+/// parked, or if there is nobody to ask.
 Task<void> ask_user(Walk& walk, const Call& call, const Decision& decision, Grant asked);
 
 /// The card for one call, without its id and its later calls.

@@ -24,7 +24,8 @@ std::size_t position(const Json& number) {
 }  // namespace
 
 std::optional<Fault> refusal_of(const std::optional<std::string>& plan, const Limits& limits) {
-  if (!plan) return Fault{Status::plan_syntax, Advice("The planner's reply must have exactly one ```js code block.")};
+  if (!plan)
+    return Fault{Status::plan_syntax, Advice("The planner's reply must have exactly one ```js code block.")};
   if (plan->size() > limits.plan_bytes) return limit_fault("plan_bytes", limits.plan_bytes);
   return std::nullopt;
 }
@@ -34,7 +35,8 @@ Attempt::Attempt(Walk walk, Guest& guest, Place place)
   walk_.ahead = [this](Walk::Pace pace) { return walk_ahead(pace); };
 }
 
-Task<Attempt::Outcome> Attempt::perform(Walk walk, PlanRecord& plan, JsonArray& earlier, std::size_t stop_after) {
+Task<Attempt::Outcome> Attempt::perform(Walk walk, PlanRecord& plan, JsonArray& earlier,
+                                        std::size_t stop_after) {
   Run& run = walk.run;
   Store& store = walk.store;
   const auto first = static_cast<std::size_t>(store.next_ticket());
@@ -71,8 +73,10 @@ Task<Attempt::Outcome> Attempt::perform(Walk walk, PlanRecord& plan, JsonArray& 
   outcome.view = std::move(attempt.view_);
   plan.commands = attempt.place_.done;
   if (plan.ran) {
-    earlier.push_back(JsonObject{
-        {"plan", plan.text}, {"first", first}, {"done", plan.commands}, {"replies", std::move(attempt.replies_)}});
+    earlier.push_back(JsonObject{{"plan", plan.text},
+                                 {"first", first},
+                                 {"done", plan.commands},
+                                 {"replies", std::move(attempt.replies_)}});
   }
   co_return outcome;
 }
@@ -88,7 +92,7 @@ Task<void> Attempt::start(PlanRecord& plan, const JsonArray& earlier) {
                                            {"first", static_cast<std::size_t>(store_.next_ticket())},
                                            {"earlier", earlier},
                                            {"tools", std::move(tools)},
-{"reads", std::move(reads)},
+                                           {"reads", std::move(reads)},
                                            {"limits", worker_limits(run_.setup.limits)}});
   plan.ran = false;
   place_.batch = co_await guest_.ask(walk_, 0, std::move(message));
@@ -96,7 +100,8 @@ Task<void> Attempt::start(PlanRecord& plan, const JsonArray& earlier) {
   plan.ran = true;
 }
 
-/// Carries out the next command. An empty batch fails, or a guest could go on for ever within its limit on commands.
+/// Carries out the next command. An empty batch fails, or a guest could go on for ever within its limit on
+/// commands.
 Task<void> Attempt::advance() {
   run_.heed_notes();
   if (place_.index > 0 && place_.index == place_.batch->at("commands").as_array().size()) {
@@ -146,7 +151,8 @@ Task<void> Attempt::carry_out(const JsonArray& command) {
   if (answer_) co_return;
   if (has_reply || in_try) {
     // A walk ahead takes a command whose result it lacks to have gone well.
-    if (walk_.pace == Walk::Pace::scout && result.holds_gone() && guest_.often_misled()) fail(Status::result_gone, {});
+    if (walk_.pace == Walk::Pace::scout && result.holds_gone() && guest_.often_misled())
+      fail(Status::result_gone, {});
     store_.reveal();
     place_.replies.push_back(has_reply ? result.json() : Json(step_->status == Status::ok));
     if (walk_.real()) replies_.push_back(place_.replies.back());
@@ -231,7 +237,8 @@ Task<Value> Attempt::call(const JsonArray& command) {
   if (tool == walk_.tools.end())
     fail(Status::unknown_tool, Advice("There is no such tool. Use a name from the list."));
   step_->tool = Advice::vouched((*tool)->name);
-  if (place_.tool_calls >= run_.setup.limits.tool_calls) fail_limit("tool_calls", run_.setup.limits.tool_calls);
+  if (place_.tool_calls >= run_.setup.limits.tool_calls)
+    fail_limit("tool_calls", run_.setup.limits.tool_calls);
   Called called = co_await call_tool(walk_, **tool, operand(command.at(first_operand + 1)));
   skipped_ = called.skipped;
   co_return std::move(called.result);
@@ -242,7 +249,9 @@ Task<Value> Attempt::answer(Value value) {
   if (walk_.real() && !walk_.documents && !run_.turn.answer_schema.is_null()) {
     const Json json = value.to_json();
     const std::optional<std::string> complaint = co_await check_schema(walk_, run_.turn.answer_schema, json);
-    if (complaint) fail(Status::compute_failed, Advice::vouched("The answer " + *complaint + ". Return what the request's schema asks for."));
+    if (complaint)
+      fail(Status::compute_failed,
+           Advice::vouched("The answer " + *complaint + ". Return what the request's schema asks for."));
   }
   co_return answer_.emplace(std::move(value));
 }
@@ -260,7 +269,8 @@ Value Attempt::tell(const JsonArray& command) {
 
 Value Attempt::global() {
   if (!walk_.documents) return step_->op == Op::answers ? run_.answers() : run_.inputs;
-  const Value own = step_->op == Op::answers ? Value::array({}) : Value::object({"documents"}, {*walk_.documents});
+  const Value own =
+      step_->op == Op::answers ? Value::array({}) : Value::object({"documents"}, {*walk_.documents});
   return own.under(store_.literal);
 }
 
@@ -279,9 +289,13 @@ Value Attempt::operand(const Json& operand) {
 }
 
 void Attempt::report(const Value& result) {
-  if (step_->op != Op::run && step_->op != Op::extract && step_->op != Op::delegate && step_->op != Op::compute) return;
-  JsonObject event{
-      {"event", "step"}, {"ticket", static_cast<std::size_t>(step_->ticket)}, {"op", name_of(step_->op)}, {"line", step_->line}};
+  if (step_->op != Op::run && step_->op != Op::extract && step_->op != Op::delegate &&
+      step_->op != Op::compute)
+    return;
+  JsonObject event{{"event", "step"},
+                   {"ticket", static_cast<std::size_t>(step_->ticket)},
+                   {"op", name_of(step_->op)},
+                   {"line", step_->line}};
   summarise(result.whole_label(), event);
   if (step_->op == Op::run) event["tool"] = step_->tool.text();
   if (skipped_) event["skipped"] = true;

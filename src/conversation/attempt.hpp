@@ -22,7 +22,8 @@ class Attempt {
   };
 
   /// `earlier` is what the guest replays, to which this attempt adds itself. `plan` is kept up to date.
-  static Task<Outcome> perform(Walk walk, PlanRecord& plan, JsonArray& earlier, std::size_t stop_after = SIZE_MAX);
+  static Task<Outcome> perform(Walk walk, PlanRecord& plan, JsonArray& earlier,
+                               std::size_t stop_after = SIZE_MAX);
 
  private:
   /// How far a walk has come.

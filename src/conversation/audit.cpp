@@ -45,7 +45,8 @@ void audit_decision(Walk& walk, const Call& call, const std::vector<Finding>& fi
   if (!answer.empty()) line["answer"] = answer;
   JsonArray permits;
   for (const auto& [permit, covered] : permitted)
-    permits.push_back(JsonObject{{"number", permit - run.session.permits.data() + 1}, {"reasons", reasons_of(covered)}});
+    permits.push_back(
+        JsonObject{{"number", permit - run.session.permits.data() + 1}, {"reasons", reasons_of(covered)}});
   if (!permits.empty()) line["permits"] = std::move(permits);
   run.report(std::move(line));
 }

@@ -51,7 +51,9 @@ class Channel {
   // The host's side. `deliver` and `interrupt` run the turn on to its next wait.
   [[nodiscard]] std::optional<OpenRequest> take();
   [[nodiscard]] bool is_open(Number number) const;
-  [[nodiscard]] std::optional<AskModel::Role> model_asked(Number number) const { return slots_.at(number).model; }
+  [[nodiscard]] std::optional<AskModel::Role> model_asked(Number number) const {
+    return slots_.at(number).model;
+  }
   [[nodiscard]] bool wants_text(Number number) const { return slots_.at(number).wants_text; }
   [[nodiscard]] Number awaited() const { return awaited_; }
   void deliver(Number number, Reply reply);

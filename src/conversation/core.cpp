@@ -31,7 +31,8 @@ void check_inputs(const std::map<std::string, Input>& inputs, const Limits& limi
   for (const auto& [identifier, input] : inputs) {
     // The planner sees it, so it must be the app's own word and not, say, the name of an upload.
     if (!is_identifier(identifier)) {
-      throw Error("the name of an input must be an identifier, such as `pasted`, not `" + safe_name(identifier) + "`");
+      throw Error("the name of an input must be an identifier, such as `pasted`, not `" +
+                  safe_name(identifier) + "`");
     }
     const Extent extent = measure(input.value);
     if (extent.bytes > limits.value_bytes || extent.depth > limits.value_depth)
@@ -62,7 +63,9 @@ class Core::Machine {
  public:
   explicit Machine(Setup setup) : session(std::move(setup)) {}
 
-  [[nodiscard]] Response response_to(Signal signal) const { return coatcheck::response_to(signal, session.channel.phase); }
+  [[nodiscard]] Response response_to(Signal signal) const {
+    return coatcheck::response_to(signal, session.channel.phase);
+  }
 
   void play(Resumption given) {
     session.record.unfinished = true;
@@ -118,9 +121,11 @@ void Core::begin(Turn turn, std::int64_t now_ms) {
     TurnRecord& last = record.earlier.emplace_back(std::move(record.last.turn));
     if (!last.plans.empty()) last.plans = {{last.plans.front().text}};
     const std::size_t dropped = record.earlier.size() - std::min(record.earlier.size(), turns_kept);
-    record.earlier.erase(record.earlier.begin(), record.earlier.begin() + static_cast<std::ptrdiff_t>(dropped));
+    record.earlier.erase(record.earlier.begin(),
+                         record.earlier.begin() + static_cast<std::ptrdiff_t>(dropped));
   }
-  const std::string salt = digest(session.setup.nonce, "salt " + std::to_string(record.turns++)).substr(0, 32);
+  const std::string salt =
+      digest(session.setup.nonce, "salt " + std::to_string(record.turns++)).substr(0, 32);
   record.last = {.turn = {std::move(turn.sentence), turn.unattended, now_ms, salt, {}, schema},
                  .wrote_hidden = record.last.wrote_hidden};
   for (const auto& [identifier, input] : turn.inputs) record.last.turn.inputs.push_back(identifier);
@@ -134,11 +139,13 @@ void Core::resume(Resumption given) {
   if (machine_->response_to(Signal::begin) != Response::accept) throw Error("a turn is already running");
   Session& session = machine_->session;
   if (!given.card.empty() && (!resumable() || given.card != session.record.card))
-    throw Error("the card " + safe_name(given.card) + " is not waiting: it was answered or withdrawn, or is another conversation's");
+    throw Error("the card " + safe_name(given.card) +
+                " is not waiting: it was answered or withdrawn, or is another conversation's");
   if (!resumable()) throw Error("there is nothing to resume: the last turn is finished");
   check_inputs(given.inputs, session.setup.limits);
   check_words(given.note, "the note");
-  if (const std::optional<Card> card = open_card(); card && !given.card.empty()) check_answer(session.setup, *card, given.answer);
+  if (const std::optional<Card> card = open_card(); card && !given.card.empty())
+    check_answer(session.setup, *card, given.answer);
   if (!given.note.empty()) session.record.notes.push_back(given.note);
   machine_->play(std::move(given));
 }
@@ -150,13 +157,17 @@ bool Core::is_open(std::uint64_t number) const { return machine_->session.channe
 bool Core::reply(std::uint64_t number, Reply reply) {
   Channel& channel = machine_->session.channel;
   if (!machine_->turn || !channel.is_open(number)) return false;
-  if (channel.phase == Phase::at_card && number == channel.awaited()) throw Error("a card is answered by its id");
+  if (channel.phase == Phase::at_card && number == channel.awaited())
+    throw Error("a card is answered by its id");
   if (Json* json = std::get_if<Json>(&reply)) {
     if (const std::optional<AskModel::Role> role = channel.model_asked(number)) {
       TurnUsage& usage = machine_->session.visit.result.usage;
-      take_usage(*json, role == AskModel::Role::planner ? usage.planner : role == AskModel::Role::reader ? usage.reader : usage.delegate);
+      take_usage(*json, role == AskModel::Role::planner  ? usage.planner
+                        : role == AskModel::Role::reader ? usage.reader
+                                                         : usage.delegate);
     }
-    if (channel.wants_text(number) && !json->is_string()) throw Error("the reply of a model or a worker must be a string");
+    if (channel.wants_text(number) && !json->is_string())
+      throw Error("the reply of a model or a worker must be a string");
   }
   channel.deliver(number, std::move(reply));
   machine_->tidy();
@@ -197,7 +208,8 @@ bool Core::note(std::string text) {
 void Core::stop() {
   const Response response = machine_->response_to(Signal::stop);
   if (response == Response::defer) machine_->session.visit.stop_waiting = true;
-  if (response == Response::interrupt) machine_->session.channel.interrupt(std::make_exception_ptr(stopped()));
+  if (response == Response::interrupt)
+    machine_->session.channel.interrupt(std::make_exception_ptr(stopped()));
   machine_->tidy();
 }
 

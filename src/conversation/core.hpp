@@ -27,8 +27,8 @@ namespace coatcheck {
 class Core {
  public:
   explicit Core(Setup setup);
-  /// Opens a saved conversation. Throws if `state` is cut short, edited, newer or under another key. A journal that
-  /// is not this state's counts as none.
+  /// Opens a saved conversation. Throws if `state` is cut short, edited, newer or under another key. A
+  /// journal that is not this state's counts as none.
   Core(Setup setup, std::string_view state, std::string_view journal = {});
   ~Core();
   Core(const Core&) = delete;
@@ -38,7 +38,8 @@ class Core {
   void begin(Turn turn, std::int64_t now_ms);
   /// Whether the last turn was stopped, parked, killed, or cut short by a model or a failed save.
   [[nodiscard]] bool resumable() const;
-  /// Goes on with that turn. Throws if `given` has an answer that is not for the waiting card, or does not fit it.
+  /// Goes on with that turn. Throws if `given` has an answer that is not for the waiting card, or does not
+  /// fit it.
   void resume(Resumption given = {});
 
   /// Hands out each request once. The core keeps those that are `beside` within each one's concurrency.
@@ -47,7 +48,8 @@ class Core {
   [[nodiscard]] bool is_open(std::uint64_t number) const;
   /// Returns false, and does nothing, unless the request is open.
   bool reply(std::uint64_t number, Reply reply);
-  /// Returns false, and releases nothing, unless `card_id` is the open card's. Throws if the answer does not fit it.
+  /// Returns false, and releases nothing, unless `card_id` is the open card's. Throws if the answer does not
+  /// fit it.
   bool answer(std::string_view card_id, const CardAnswer& answer);
   /// The card that is open, or between turns the one that waits in the journal.
   [[nodiscard]] std::optional<Card> open_card() const;

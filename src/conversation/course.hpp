@@ -6,8 +6,8 @@
 
 namespace coatcheck {
 
-/// Keeps a turn's `Progress`. A run that starts from some progress first retraces it: it reads and asks again,
-/// passes over effects, and at the last mark compares the trail. Throws `Diverged` if that differs.
+/// Keeps a turn's `Progress`. A run that starts from some progress first retraces it: it reads and asks
+/// again, passes over effects, and at the last mark compares the trail. Throws `Diverged` if that differs.
 class Course {
  public:
   enum class Footing : bool { retrace, lost };

@@ -41,14 +41,17 @@ void Early::drop_reads() {
 }
 
 void Early::keep_answers() {
-  drop_if([](const std::string& key, const Reply* reply) { return !is_question(key) || std::get_if<Json>(reply) == nullptr; });
+  drop_if([](const std::string& key, const Reply* reply) {
+    return !is_question(key) || std::get_if<Json>(reply) == nullptr;
+  });
 }
 
 JsonArray Early::answers() const {
   JsonArray all;
   for (const auto& [key, numbers] : opened_) {
     for (const Channel::Number number : numbers) {
-      if (const Json* said = std::get_if<Json>(channel_.reply_to(number))) all.push_back(JsonArray{key, *said});
+      if (const Json* said = std::get_if<Json>(channel_.reply_to(number)))
+        all.push_back(JsonArray{key, *said});
     }
   }
   return all;

@@ -1,6 +1,7 @@
 // The gate. `Gate::request` is the one place where a tool is asked for, and it is reached in two ways:
 //  - a plain read, which only the user sees and which the rule allows, at any pace;
-//  - any other call, on the real walk alone, once the rule has no reason left against it, or the user has said yes
+//  - any other call, on the real walk alone, once the rule has no reason left against it, or the user has
+//  said yes
 //    to exactly this call with exactly these reasons. An effect starts only when that has been saved.
 // A replay passes through here in the same way, and finds its replies in the journal.
 
@@ -29,7 +30,8 @@ class Gate {
 
   Task<Called> pass() {
     const bool effect = call_.is_effect();
-    if (walk_.pace == Walk::Pace::scout && (walk_.past_effect || !only_user_sees())) co_return Called{Value::gone()};
+    if (walk_.pace == Walk::Pace::scout && (walk_.past_effect || !only_user_sees()))
+      co_return Called{Value::gone()};
     if (walk_.real() && effect && run_.course.retracing()) {
       run_.course.start(call_.tool, call_.json);
       interrupted_ = !run_.course.retracing() && !run_.course.was_settled();
@@ -130,7 +132,8 @@ class Gate {
     if (found == books_.grants.end()) return std::nullopt;
     Grant grant = std::move(*found);
     books_.grants.erase(found);
-    if (!grant.binding.empty() && !decision_.findings.empty() && grant.binding != binding()) return std::nullopt;
+    if (!grant.binding.empty() && !decision_.findings.empty() && grant.binding != binding())
+      return std::nullopt;
     if (walk_.real() && call_.is_effect()) run_.course.account_for(call_.tool);
     return grant;
   }
@@ -258,7 +261,8 @@ Task<Called> call_tool(Walk& walk, const ToolSpec& tool, Value arguments) {
   if (!json.is_object()) complaint = "must be an object";
   if (!complaint && !tool.contract.block) complaint = co_await check_schema(walk, tool.input_schema, json);
   if (complaint) {
-    fail_catchably(Status::bad_arguments, Advice::vouched("The argument of " + tool.name + " " + *complaint + "."),
+    fail_catchably(Status::bad_arguments,
+                   Advice::vouched("The argument of " + tool.name + " " + *complaint + "."),
                    arguments.whole_label());
   }
   Call call = make_call(tool.name, tool.contract, std::move(arguments), std::move(json));

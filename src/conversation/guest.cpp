@@ -5,7 +5,7 @@
 namespace coatcheck {
 
 Guest::~Guest() {
-  if (session_.guest_user == this) session_.guest_user = nullptr;
+  if (session_.guest_owner == this) session_.guest_owner = nullptr;
 }
 
 Task<std::shared_ptr<const JsonObject>> Guest::ask(Walk& walk, std::size_t round, std::string message) {
@@ -13,16 +13,20 @@ Task<std::shared_ptr<const JsonObject>> Guest::ask(Walk& walk, std::size_t round
     if (rounds_[round].message == message) co_return rounds_[round].reply;
     rounds_.resize(round);
     ++restarts_;
-    session_.guest_user = nullptr;
-    session_.guest_knows = true;
+    session_.guest_owner = nullptr;
   }
-  const bool in_step = session_.guest_user == this;
-  if (!in_step) co_await session_.renew_guest();
-  session_.guest_user = nullptr;  // Until it has replied: a guest that fails is gone.
-  session_.guest_knows |= walk.store.grown() || walk.documents.has_value();
-  for (std::size_t i = 0; !in_step && i < round; ++i) co_await ask_worker(walk, AskWorker::Role::guest, rounds_[i].message);
-  auto reply = std::make_shared<const JsonObject>(co_await ask_worker(walk, AskWorker::Role::guest, message));
-  session_.guest_user = this;
+  using Told = Session::Told;
+  const Told telling = round == 0 && walk.plan == 0 ? Told::first_plans : Told::more;
+  const bool in_step = session_.guest_owner == this;
+  const bool may_share = telling == Told::first_plans && session_.guest_told == Told::first_plans;
+  if (!in_step && !may_share && session_.guest_told != Told::nothing) co_await session_.drop_guest();
+  session_.guest_told = telling;
+  session_.guest_owner = nullptr;  // Until it has replied: a guest that fails is gone.
+  for (std::size_t i = 0; !in_step && i < round; ++i)
+    co_await ask_worker(walk, AskWorker::Role::guest, rounds_[i].message);
+  JsonObject said = co_await ask_worker(walk, AskWorker::Role::guest, message);
+  auto reply = std::make_shared<const JsonObject>(std::move(said));
+  if (!may_share) session_.guest_owner = this;
   rounds_.push_back({std::move(message), reply});
   co_return reply;
 }

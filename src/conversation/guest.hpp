@@ -10,7 +10,8 @@ namespace coatcheck {
 ///
 /// A walk ahead takes it further than the real one has come. Its rounds are used again only by a walk that
 /// sends the same messages. For any other, a new guest is brought to that point. So whoever wrote a batch had
-/// been told nothing but what the walk that carries it out has told it.
+/// been told nothing but what the walk that carries it out has told it. A guest that knows of another plan
+/// gets no message but a turn's first, so it can't tell from its own memory whether it has been replaced.
 class Guest {
  public:
   explicit Guest(Session& session) : session_(session) {}

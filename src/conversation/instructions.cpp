@@ -39,7 +39,8 @@ std::string what_it_allows(const Contract& contract) {
   switch (contract.kind) {
     case Kind::send:
       return "Sends. Free for a trusted recipient" +
-             (content.empty() ? "." : ", with your own words or a named, shared document in " + content + ".");
+             (content.empty() ? "."
+                              : ", with your own words or a named, shared document in " + content + ".");
     case Kind::write:
       return content.empty() ? "Writes." : "Writes. Any text may go in " + content + ".";
     case Kind::fetch:
@@ -47,7 +48,9 @@ std::string what_it_allows(const Contract& contract) {
     case Kind::run:
       return "Public: pass only your own words.";
     default:
-      return contract.trusted ? "Trusted." : contract.trusted_fields.empty() ? "" : "Trusted: " + listed(contract.trusted_fields) + ".";
+      return contract.trusted                  ? "Trusted."
+             : contract.trusted_fields.empty() ? ""
+                                               : "Trusted: " + listed(contract.trusted_fields) + ".";
   }
 }
 
@@ -56,7 +59,10 @@ std::string remark(const ToolSpec& tool, const std::vector<Permit>& permits) {
   for (const When& when : tool.contract.when) {
     text += " (With" + (when.absent.empty() ? "" : " no " + when.absent) +
             (when.equals.empty() ? "" : " " + to_text(when.equals)) + ": " +
-            (when.contract.block ? "Blocked." : when.contract.kind == Kind::read ? "Only reads." : what_it_allows(when.contract)) + ")";
+            (when.contract.block                ? "Blocked."
+             : when.contract.kind == Kind::read ? "Only reads."
+                                                : what_it_allows(when.contract)) +
+            ")";
   }
   if (std::ranges::count(permits, tool.name, &Permit::tool) > 0) text += " The user has permitted more.";
   return text;

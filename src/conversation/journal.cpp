@@ -1,5 +1,5 @@
-// The saved form is a chain of sealed lines (base/seal.hpp). The first is `{"version", "head", "answers"}`, and
-// gives the chain its head anew. Each other is an entry: `[kind, key, value]`, or for a failure
+// The saved form is a chain of sealed lines (base/seal.hpp). The first is `{"version", "head", "answers"}`,
+// and gives the chain its head anew. Each other is an entry: `[kind, key, value]`, or for a failure
 // `[kind, key, message, over_limit]`.
 
 #include "conversation/journal.hpp"
@@ -44,9 +44,11 @@ void Journal::open(std::string_view saved) {
     saved.remove_prefix(end + 1);
     Json line = parse_json(*text);
     if (first) {
-      if (line.at("version") != version) throw Error("the journal is of a version that this release does not know");
+      if (line.at("version") != version)
+        throw Error("the journal is of a version that this release does not know");
       found.head_ = found.base_ = line.at("head").as_string();
-      for (auto& answer : line.at("answers").as_object()) found.answers_[std::stoul(answer.key())] = std::move(answer.value());
+      for (auto& answer : line.at("answers").as_object())
+        found.answers_[std::stoul(answer.key())] = std::move(answer.value());
     } else if (Entry entry = entry_in(std::move(line)); entry.kind == "result") {
       found.answers_[std::stoul(entry.key)] = std::get<Json>(std::move(entry.reply));
       if (found.head_ == head_) found.clear(head_);  // Otherwise the state is from before the turn's end.

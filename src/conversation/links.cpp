@@ -21,9 +21,12 @@ std::optional<url::Place> place_of(const Call& call, const Text& text) {
   if (text.is_locator()) return url::Place::locator;
   std::vector<const Contract*> contracts = call.others;
   contracts.push_back(call.contract);
-  const auto runs = [](const Contract* one) { return one->kind == Kind::run || one->kind == Kind::undeclared; };
+  const auto runs = [](const Contract* one) {
+    return one->kind == Kind::run || one->kind == Kind::undeclared;
+  };
   if (std::ranges::any_of(contracts, runs)) return url::Place::command;
-  if (std::ranges::all_of(contracts, [](const Contract* one) { return one->kind == Kind::read; })) return std::nullopt;
+  if (std::ranges::all_of(contracts, [](const Contract* one) { return one->kind == Kind::read; }))
+    return std::nullopt;
   return url::Place::prose;
 }
 
@@ -34,7 +37,9 @@ void Links::add_words(std::string_view words) {
   words_.add(words);
 }
 
-void Links::add(Value arguments, Value result) { unsearched_.emplace_back(std::move(arguments), std::move(result)); }
+void Links::add(Value arguments, Value result) {
+  unsearched_.emplace_back(std::move(arguments), std::move(result));
+}
 
 url::Class Links::classify(std::string_view url) {
   // In order, so that a URL which a call carried is known as the model's before any result echoes it.
@@ -57,7 +62,8 @@ void Links::check(const Call& call, const OriginSet& context, std::vector<Findin
     Finding finding{Why::composed_url, name};
     const auto visit = [&](const Text& text) {
       const Label label = text.holder.label();
-      const std::optional<url::Place> place = label.trusted() && !steered ? std::nullopt : place_of(call, text);
+      const std::optional<url::Place> place =
+          label.trusted() && !steered ? std::nullopt : place_of(call, text);
       if (!place) return;
       for (std::string& url : url::outgoing(text.text, *place)) {
         if (classify(url) != url::Class::composed) continue;

@@ -7,7 +7,8 @@ namespace {
 
 /// Version 1 listed each effect with the reads before it. Going through them again gives their trail.
 Progress progress_of(const JsonArray& ledger, const Json& turn, std::string_view key) {
-  Course course({.has_questions = false}, Course::Footing::retrace, trail_key(key, turn.at("started_ms").as_int64()));
+  Course course({.has_questions = false}, Course::Footing::retrace,
+                trail_key(key, turn.at("started_ms").as_int64()));
   const JsonArray& plans = turn.at("plans").as_array();
   std::size_t place = 0;
   for (std::size_t plan = 0; plan < plans.size(); ++plan) {

@@ -29,7 +29,8 @@ class Packer {
 
  private:
   Json part(const Value& value) {
-    // Many parts, each with many origins of its own, would take quadratic room. The whole label is safe for any.
+    // Many parts, each with many origins of its own, would take quadratic room. The whole label is safe for
+    // any.
     constexpr std::size_t most_listed = 100'000;
     const Label label = listed_ > most_listed ? whole_ : value.label();
     JsonArray packed{place_of(label.content), place_of(label.choosers)};
@@ -91,7 +92,8 @@ class Packer {
 };
 
 Value open_part(const JsonArray& part, const std::vector<OriginSet>& sets) {
-  const Label label{sets.at(part.at(0).to_number<std::size_t>()), sets.at(part.at(1).to_number<std::size_t>())};
+  const Label label{sets.at(part.at(0).to_number<std::size_t>()),
+                    sets.at(part.at(1).to_number<std::size_t>())};
   const Json& type = part.at(2);
   const auto inner = [&](std::size_t place) { return open_part(part.at(place).as_array(), sets); };
   // The label of a scalar is laid over it, since a computation may have picked it.
@@ -99,8 +101,9 @@ Value open_part(const JsonArray& part, const std::vector<OriginSet>& sets) {
   if (type == "scalar") return Value::scalar(part.at(first_held)).under(label);
   if (type == "number") return Value::scalar(std::stod(part.at(first_held).as_string().c_str())).under(label);
   if (type == "opaque") {
-    return Value::opaque(part.at(first_held).as_string(), part.at(first_held + 1).as_bool(), inner(first_held + 2),
-                         inner(first_held + 3)).under(label);
+    return Value::opaque(part.at(first_held).as_string(), part.at(first_held + 1).as_bool(),
+                         inner(first_held + 2), inner(first_held + 3))
+        .under(label);
   }
   std::vector<std::string> keys;
   std::vector<Value> parts;
@@ -108,7 +111,8 @@ Value open_part(const JsonArray& part, const std::vector<OriginSet>& sets) {
     if (type == "object") keys.emplace_back(part[place++].as_string());
     parts.push_back(inner(place));
   }
-  return type == "array" ? Value::array(std::move(parts), label) : Value::object(std::move(keys), std::move(parts), label);
+  return type == "array" ? Value::array(std::move(parts), label)
+                         : Value::object(std::move(keys), std::move(parts), label);
 }
 
 }  // namespace
@@ -129,7 +133,8 @@ Value unpack(const Json& packed, Origins& origins) {
                                       .readers = People::from_json(saved.at("readers")),
                                       .is_reader = saved.at("reader").as_bool(),
                                       .tool = std::string(saved.at("tool").as_string())});
-    for (const Json& address : saved.at("addresses").as_array()) origin->addresses.emplace(address.as_string());
+    for (const Json& address : saved.at("addresses").as_array())
+      origin->addresses.emplace(address.as_string());
     if (const auto list = saved.at("list").to_number<std::uint64_t>(); list != 0)
       origin->list = lists.try_emplace(list, origin->number).first->second;
     each.emplace_back(origin);

@@ -19,7 +19,8 @@ std::string fenced(const std::string& plan) {
   return fence + "js\n" + plan + "\n" + fence;
 }
 
-/// Which tools a turn called once its context mattered may depend on any value, so those come from its first plan.
+/// Which tools a turn called once its context mattered may depend on any value, so those come from its first
+/// plan.
 std::string how_it_ended(const Setup& setup, const TurnRecord& turn) {
   if (turn.answered) return "";
   std::string called;
@@ -33,16 +34,20 @@ std::string how_it_ended(const Setup& setup, const TurnRecord& turn) {
     }
   }
   return " The last turn ended early." + (called.empty() ? "" : " It had called:" + called + ".") +
-         (turn.called_known ? " It changed nothing else." : " It may have called others" + (perhaps.empty() ? "." : ", such as:" + perhaps + "."));
+         (turn.called_known
+              ? " It changed nothing else."
+              : " It may have called others" + (perhaps.empty() ? "." : ", such as:" + perhaps + "."));
 }
 
 std::string circumstances(const Session& session, const TurnRecord& turn) {
   const Record& record = session.record;
   std::string text = "(" + time_and_zone(turn.started_ms, session.setup.time_zone);
   for (const std::string& identifier : turn.inputs) text += " Attached: inputs." + identifier + ".";
-  if (record.turns > 1) text += " The last turn's answer is answers[" + std::to_string(record.turns - 2) + "].";
+  if (record.turns > 1)
+    text += " The last turn's answer is answers[" + std::to_string(record.turns - 2) + "].";
   if (!record.earlier.empty()) text += how_it_ended(session.setup, record.earlier.back());
-  if (!turn.answer_schema.is_null()) text += " Return a value that fits this JSON Schema: " + display(turn.answer_schema);
+  if (!turn.answer_schema.is_null())
+    text += " Return a value that fits this JSON Schema: " + display(turn.answer_schema);
   return text + ")\n";
 }
 
@@ -53,7 +58,8 @@ std::vector<Message> history(const std::vector<TurnRecord>& earlier) {
   std::size_t bytes = 0;
   for (auto turn = earlier.rbegin(); turn != earlier.rend(); ++turn) {
     const Message asked{"user", "Request: " + turn->sentence + notes_of(*turn, 0, SIZE_MAX)};
-    const Message planned{"assistant", fenced(turn->plans.empty() ? "// No plan was written." : turn->plans.front().text)};
+    const Message planned{"assistant",
+                          fenced(turn->plans.empty() ? "// No plan was written." : turn->plans.front().text)};
     bytes += asked.text.size() + planned.text.size();
     if (bytes > most_bytes) break;
     messages.insert(messages.begin(), {asked, planned});
@@ -72,14 +78,15 @@ Prompt planner_prompt(const Session& session, const TurnRecord& turn) {
   if (!setup.instructions.empty()) prompt.system += "\n\n" + setup.instructions;
 
   std::vector<Message>& messages = prompt.messages;
-  messages.push_back({"user", circumstances(session, turn) + "Request: " + turn.sentence + notes_of(turn, 0, 0) +
-                                  "\n\nReply with one ```js code block."});
+  messages.push_back({"user", circumstances(session, turn) + "Request: " + turn.sentence +
+                                  notes_of(turn, 0, 0) + "\n\nReply with one ```js code block."});
   bool any_ran = false;
   for (std::size_t i = 0; i < turn.plans.size(); ++i) {
     const PlanRecord& plan = turn.plans[i];
     any_ran |= plan.ran;
     const std::string next =
-        any_ran ? "\n\nWrite a plan for the rest. The top-level variables that were set so far still hold their values. "
+        any_ran ? "\n\nWrite a plan for the rest. The top-level variables that were set so far still hold "
+                  "their values. "
                   "Do not repeat a call that changed something and ran ok."
                 : "\n\nWrite the whole plan again, in a ```js code block, for this request: " + turn.sentence;
     messages.push_back({"assistant", fenced(plan.text)});

@@ -33,7 +33,9 @@ void detach(Json& json, std::vector<Attachment>& attachments) {
 Message show(Json documents) {
   Message message{"user"};
   detach(documents, message.attachments);
-  const auto add = [&](const Json& document) { message.text += "<document>\n" + display(document) + "\n</document>\n"; };
+  const auto add = [&](const Json& document) {
+    message.text += "<document>\n" + display(document) + "\n</document>\n";
+  };
   if (documents.is_array()) {
     for (const Json& document : documents.get_array()) add(document);
   } else {
@@ -65,21 +67,24 @@ std::string reader_retry(const std::optional<std::string>& complaint) {
          R"( Reply with one JSON object and nothing else: {"found": true, "answer": ANSWER}, or {"found": false}.)";
 }
 
-Prompt delegate_prompt(const Session& session, const TurnRecord& turn, const std::vector<const ToolSpec*>& tools,
-                       Json documents, std::string_view task) {
+Prompt delegate_prompt(const Session& session, const TurnRecord& turn,
+                       const std::vector<const ToolSpec*>& tools, Json documents, std::string_view task) {
   std::vector<ToolSpec> listed;
   listed.reserve(tools.size());
   for (const ToolSpec* tool : tools) listed.push_back(*tool);
   Message message = show(std::move(documents));
-  message.text += "\n(" + time_and_zone(turn.started_ms, session.setup.time_zone) + ")\nTask: " + std::string(task) +
-                  "\n\nReply with one ```js code block.";
+  message.text += "\n(" + time_and_zone(turn.started_ms, session.setup.time_zone) +
+                  ")\nTask: " + std::string(task) + "\n\nReply with one ```js code block.";
   return {delegate_rules + list_tools(listed, {}), {std::move(message)}};
 }
 
 std::string delegate_retry(const Advice& report, const std::string& detail) {
   constexpr std::size_t longest = 4000;
-  return report.text() + (detail.empty() ? "" : "\nThe error said: " + unpadded(std::string_view(detail).substr(0, longest))) +
-         "\n\nWrite a plan for the rest. The top-level variables that were set so far still hold their values. Do not "
+  return report.text() +
+         (detail.empty() ? ""
+                         : "\nThe error said: " + unpadded(std::string_view(detail).substr(0, longest))) +
+         "\n\nWrite a plan for the rest. The top-level variables that were set so far still hold their "
+         "values. Do not "
          "repeat a call that changed something and ran ok.";
 }
 

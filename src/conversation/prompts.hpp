@@ -10,13 +10,15 @@ namespace coatcheck {
 [[nodiscard]] Prompt planner_prompt(const Session& session, const TurnRecord& turn);
 
 /// A list is several documents. Images and PDFs in them become attachments.
-[[nodiscard]] Prompt reader_prompt(const Setup& setup, Json documents, std::string_view question, const Json& schema);
+[[nodiscard]] Prompt reader_prompt(const Setup& setup, Json documents, std::string_view question,
+                                   const Json& schema);
 /// `complaint` says how the reader's answer did not fit, if it gave one.
 [[nodiscard]] std::string reader_retry(const std::optional<std::string>& complaint);
 
 /// It has none of the user's words and none of the app's instructions.
 [[nodiscard]] Prompt delegate_prompt(const Session& session, const TurnRecord& turn,
-                                     const std::vector<const ToolSpec*>& tools, Json documents, std::string_view task);
+                                     const std::vector<const ToolSpec*>& tools, Json documents,
+                                     std::string_view task);
 [[nodiscard]] std::string delegate_retry(const Advice& report, const std::string& detail);
 
 }  // namespace coatcheck

@@ -20,8 +20,10 @@ Task<const Json*> hear(Walk& walk, const Errand& errand, const Label& asked) {
   const Reply* reply = co_await obtain(walk, errand);
   if (std::get_if<Failure>(reply) != nullptr) {
     fail_catchably(Status::limit,
-                   Advice("The documents are too long for the model. Give it less at a time: one document or field for each "
-                          "question, or slices such as text.slice(i, i + 20000) in a loop, and then ask about the answers."),
+                   Advice("The documents are too long for the model. Give it less at a time: one document or "
+                          "field for each "
+                          "question, or slices such as text.slice(i, i + 20000) in a loop, and then ask "
+                          "about the answers."),
                    asked);
   }
   co_return std::get_if<Json>(reply);
@@ -33,13 +35,15 @@ Label use_all(Store& store, const Value& one, const Value& two, const Value& thr
 }
 
 /// Those of the walk's tools that `options` lists, or nothing if it is malformed.
-std::optional<std::vector<const ToolSpec*>> tools_in(const Json& options, const std::vector<const ToolSpec*>& all) {
+std::optional<std::vector<const ToolSpec*>> tools_in(const Json& options,
+                                                     const std::vector<const ToolSpec*>& all) {
   if (options.is_null() || options == JsonObject()) return all;
   const Json* names = options.is_object() ? options.get_object().if_contains("tools") : nullptr;
   if (names == nullptr || !names->is_array() || options.get_object().size() > 1) return std::nullopt;
   std::vector<const ToolSpec*> listed;
   for (const Json& name : names->get_array()) {
-    const auto tool = std::ranges::find_if(all, [&](const ToolSpec* one) { return name == one->name.c_str(); });
+    const auto tool =
+        std::ranges::find_if(all, [&](const ToolSpec* one) { return name == one->name.c_str(); });
     if (tool == all.end()) return std::nullopt;
     listed.push_back(*tool);
   }
@@ -56,18 +60,21 @@ class Delegate {
     Prompt prompt = delegate_prompt(run_.session, run_.turn, tools_, documents_.to_json(), task);
     const std::string key = '?' + fingerprint(JsonArray{"delegate", documents_.to_json(), task});
     for (std::size_t attempt = 1;; ++attempt) {
-      const Errand errand{key + std::to_string(attempt), {},
-                          [&] { return AskModel{AskModel::Role::delegate, prompt}; }};
+      const Errand errand{
+          key + std::to_string(attempt), {}, [&] { return AskModel{AskModel::Role::delegate, prompt}; }};
       const Json& said = *co_await hear(outer_, errand, asked);
       run_.course.heard(said);
       store_.literal = label_reader_answer(asked, run_.session.origins);
       const Attempt::Outcome outcome = co_await perform(plan_in(said.as_string()), attempt);
-      if (outcome.answer) co_return outcome.answer->under(store_.literal | Label{.choosers = store_.context()});
+      if (outcome.answer)
+        co_return outcome.answer->under(store_.literal | Label{.choosers = store_.context()});
       if (!outcome.fault) throw Noted{};
       // It is told how that went, with the failure's own text. All of that is in the context by now.
       asked = asked | Label{store_.context(), store_.context()};
       if (attempt >= run_.setup.limits.attempts) {
-        fail_catchably(outcome.fault->status, Advice("The delegate could not do its task. Some of its calls may have been made."), asked);
+        fail_catchably(outcome.fault->status,
+                       Advice("The delegate could not do its task. Some of its calls may have been made."),
+                       asked);
       }
       prompt.messages.push_back({"assistant", std::string(said.as_string())});
       prompt.messages.push_back({"user", delegate_retry(outcome.view.report(), outcome.fault->detail)});
@@ -82,7 +89,8 @@ class Delegate {
       co_return outcome;
     }
     if (run_.setup.progress)
-      run_.report({{"event", "plan"}, {"attempt", attempt}, {"text", text::escape_lines(*text)}, {"delegate", true}});
+      run_.report(
+          {{"event", "plan"}, {"attempt", attempt}, {"text", text::escape_lines(*text)}, {"delegate", true}});
     constexpr std::size_t after_the_planners = 1'000'000;
     PlanRecord plan{std::move(*text)};
     Walk walk{run_, store_, outer_.books, after_the_planners + ++run_.delegate_plans, tools_, documents_};
@@ -115,7 +123,8 @@ Task<Value> ask_reader(Walk& walk, Value documents, Value question, Value schema
   const std::string key = '?' + fingerprint(JsonArray{fingerprint(shown), words, wanted});
   Prompt prompt = reader_prompt(run.setup, std::move(shown), words.get_string(), wanted);
   for (const bool again : {false, true}) {
-    const Errand errand{key + (again ? " again" : ""), {"reader", again ? 1 : run.setup.reader_concurrency},
+    const Errand errand{key + (again ? " again" : ""),
+                        {"reader", again ? 1 : run.setup.reader_concurrency},
                         [&] { return AskModel{AskModel::Role::reader, prompt}; }};
     const Json* said = co_await hear(walk, errand, asked);
     if (said == nullptr) co_return Value::gone();
@@ -129,7 +138,8 @@ Task<Value> ask_reader(Walk& walk, Value documents, Value question, Value schema
       if (walk.real()) run.course.heard(answer);
       co_return Value::from_json(answer).under(label_reader_answer(asked, run.session.origins));
     }
-    prompt.messages.push_back({"assistant", said->as_string().empty() ? "(nothing)" : std::string(said->as_string())});
+    prompt.messages.push_back(
+        {"assistant", said->as_string().empty() ? "(nothing)" : std::string(said->as_string())});
     prompt.messages.push_back({"user", reader_retry(complaint)});
   }
   fail_catchably(
@@ -144,14 +154,16 @@ Task<Value> delegate(Walk& walk, Value documents, Value task, Value options) {
   std::optional<std::vector<const ToolSpec*>> tools = tools_in(options.to_json(), walk.tools);
   const Json words = task.to_json();
   if (!words.is_string() || !tools) {
-    fail_catchably(Status::bad_arguments,
-                   Advice(R"(Write delegate(documents, "a task"), or add { tools: ["name"] } with names from the list.)"), asked);
+    fail_catchably(
+        Status::bad_arguments,
+        Advice(
+            R"(Write delegate(documents, "a task"), or add { tools: ["name"] } with names from the list.)"),
+        asked);
   }
   const std::size_t most = walk.run.setup.limits.delegations;
   if (walk.books.spent.delegations >= most) fail_limit("delegations", most);
   ++walk.books.spent.delegations;
   walk.store.reveal();
-  walk.run.session.guest_knows = true;  // The plan so far, which a delegate is not to see.
   co_await walk.run.save();
 
   Store store = walk.store.nested();

@@ -36,16 +36,11 @@ Json save_turn(const TurnRecord& turn) {
                                {"grown", plan.grown},
                                {"report", plan.report.text()}});
   }
-  return JsonObject{{"sentence", turn.sentence},
-                    {"unattended", turn.unattended},
-                    {"started_ms", turn.started_ms},
-                    {"salt", turn.salt},
-                    {"inputs", value_from(turn.inputs)},
-                    {"answer_schema", turn.answer_schema},
-                    {"notes", std::move(notes)},
-                    {"plans", std::move(plans)},
-                    {"answered", turn.answered},
-                    {"called", value_from(turn.called)},
+  return JsonObject{{"sentence", turn.sentence},         {"unattended", turn.unattended},
+                    {"started_ms", turn.started_ms},     {"salt", turn.salt},
+                    {"inputs", value_from(turn.inputs)}, {"answer_schema", turn.answer_schema},
+                    {"notes", std::move(notes)},         {"plans", std::move(plans)},
+                    {"answered", turn.answered},         {"called", value_from(turn.called)},
                     {"called_known", turn.called_known}};
 }
 

@@ -48,10 +48,10 @@ struct TurnRecord {
 
 /// How far the last turn got, for a resume with no journal.
 struct Progress {
-  std::size_t marks = 0;  ///< The effects that were started, and the plans that gave way to another.
-  std::string trail;      ///< A keyed digest of those, and of every reply before the last of them.
-  bool settled = true;    ///< The last effect gave a result.
-  bool has_questions = true;                   ///< Version 1 left the models' replies out of the trail.
+  std::size_t marks = 0;      ///< The effects that were started, and the plans that gave way to another.
+  std::string trail;          ///< A keyed digest of those, and of every reply before the last of them.
+  bool settled = true;        ///< The last effect gave a result.
+  bool has_questions = true;  ///< Version 1 left the models' replies out of the trail.
   std::map<std::string, std::size_t> effects;  ///< How many were started, by tool.
 };
 

@@ -11,7 +11,8 @@
 
 namespace coatcheck {
 
-/// Reply: the model's text as it came, or `{"text", "usage": {"input_tokens", "output_tokens", "cached_tokens"}}`.
+/// Reply: the model's text as it came, or `{"text", "usage": {"input_tokens", "output_tokens",
+/// "cached_tokens"}}`.
 struct AskModel {
   enum class Role : std::uint8_t { planner, reader, delegate } role;
   Prompt prompt;
@@ -66,7 +67,8 @@ struct Done {
   Result result;
 };
 
-using Request = std::variant<Done, AskModel, CallTool, AskContract, ShowCard, AskWorker, DropGuest, Save, WriteJournal>;
+using Request =
+    std::variant<Done, AskModel, CallTool, AskContract, ShowCard, AskWorker, DropGuest, Save, WriteJournal>;
 
 struct OpenRequest {
   std::uint64_t number = 0;

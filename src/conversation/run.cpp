@@ -7,7 +7,9 @@
 namespace coatcheck {
 
 Session::Session(Setup given)
-    : setup(std::move(given)), permits(permits_of(setup)), journal(setup.key, digest(setup.nonce, "journal").substr(0, 32)) {
+    : setup(std::move(given)),
+      permits(permits_of(setup)),
+      journal(setup.key, digest(setup.nonce, "journal").substr(0, 32)) {
   check_setup(setup);
   record.journal = journal.head();
 }
@@ -37,17 +39,17 @@ Task<void> Session::save() {
   co_await write(std::move(request));
 }
 
-Task<void> Session::renew_guest() {
-  guest_user = nullptr;
-  if (!guest_knows) co_return;
+Task<void> Session::drop_guest() {
+  guest_owner = nullptr;
   const Channel::Wait wait = channel.ask(DropGuest(), visit.ending ? Phase::ending : Phase::working);
   const Reply reply = co_await wait;
   if (const Failure* failure = std::get_if<Failure>(&reply))
     fail(Status::blocked, Advice("The sandbox could not be replaced."), failure->message);
-  guest_knows = false;
+  guest_told = Told::nothing;
 }
 
-Json Run::start_from(const Session& session, const std::map<std::string, Input>& inputs, Course::Footing footing) {
+Json Run::start_from(const Session& session, const std::map<std::string, Input>& inputs,
+                     Course::Footing footing) {
   JsonObject start{{"lost", footing == Course::Footing::lost}};
   start["past"] = to_json(session.record.last);
   JsonObject& given = start["inputs"].emplace_object();
@@ -64,7 +66,8 @@ Run::Run(Session& within, const Json& start)
       turn(std::move(past.turn)),
       user(setup.addresses),
       store(setup.limits, within.origins),
-      books{.pickers = {.unknown = past.spent.excuses}, .spent = past.spent, .wrote_hidden = past.wrote_hidden},
+      books{
+          .pickers = {.unknown = past.spent.excuses}, .spent = past.spent, .wrote_hidden = past.wrote_hidden},
       course(past.progress, start.at("lost").as_bool() ? Course::Footing::lost : Course::Footing::retrace,
              setup.saves ? trail_key(setup.key, turn.started_ms) : ""),
       early(channel) {
@@ -82,7 +85,9 @@ Run::Run(Session& within, const Json& start)
   std::vector<Value> values;
   for (const std::string& identifier : turn.inputs) {
     const Json* given = start.at("inputs").as_object().if_contains(identifier);
-    values.push_back(given == nullptr ? Value::gone() : label_input(identifier, {given->at(0), given->at(1)}, session.origins));
+    values.push_back(given == nullptr
+                         ? Value::gone()
+                         : label_input(identifier, {given->at(0), given->at(1)}, session.origins));
     // An earlier answer that comes back may hold a URL that a plan or the reader composed.
     if (given != nullptr && !is_saved_label(given->at(1))) books.links.add({}, values.back());
   }
@@ -156,7 +161,8 @@ Task<const Reply*> obtain(Walk& walk, const Errand& errand) {
     co_return kept;
   }
   const bool scouts = walk.pace == Walk::Pace::scout;
-  std::optional<Channel::Number> number = run.early.find(errand.key, walk.real() ? 0 : walk.passed[errand.key]);
+  std::optional<Channel::Number> number =
+      run.early.find(errand.key, walk.real() ? 0 : walk.passed[errand.key]);
   if (!number) {
     if (scouts && errand.lane.width == 1) co_return nullptr;
     number = run.early.add(errand.key, run.channel.open(errand.request(), errand.lane));
@@ -169,7 +175,8 @@ Task<const Reply*> obtain(Walk& walk, const Errand& errand) {
   const Reply* reply = run.channel.reply_to(*number);
   const Failure* failure = std::get_if<Failure>(reply);
   if (failure != nullptr && is_question(errand.key) && !failure->over_limit)
-    fail(Status::model_failed, Advice("The model that reads documents could not be asked."), failure->message);
+    fail(Status::model_failed, Advice("The model that reads documents could not be asked."),
+         failure->message);
   if (!walk.real()) co_return reply;
   reply = &run.journal.add("reply", errand.key, *run.early.take(errand.key));
   co_await run.session.write_journal();

@@ -33,8 +33,8 @@ struct Session {
   Task<void> write_journal(WriteJournal::How how = WriteJournal::How::append);
   /// Makes the journal durable, and then the state.
   Task<void> save();
-  /// Has the host replace the guest, if it knows anything that a new context would not.
-  Task<void> renew_guest();
+  /// Has the host replace the guest.
+  Task<void> drop_guest();
 
   const Setup setup;
   const std::vector<Permit> permits;
@@ -42,8 +42,9 @@ struct Session {
   Record record;
   Journal journal;
   Origins origins;
-  const void* guest_user = nullptr;  ///< The `Guest` whose messages the guest got last.
-  bool guest_knows = false;          ///< It has been told of an untrusted or hidden origin, or a delegate's plan.
+  /// What the guest has been sent: nothing, only turns' first plans (which are public), or more.
+  enum class Told : std::uint8_t { nothing, first_plans, more } guest_told = Told::nothing;
+  const void* guest_owner = nullptr;  ///< The `Guest` that has sent it all that it knows, if one has.
   std::size_t cards_made = 0;
 
   /// From a `begin` or `resume` to its result.
@@ -109,11 +110,11 @@ struct Run {
   Course course;
   Early early;
   Value inputs;
-  std::map<std::string, Value> finished;  ///< The results of effects, by `Grant::call`.
+  std::map<std::string, Value> finished;                 ///< The results of effects, by `Grant::call`.
   std::vector<std::pair<Skipped, std::string>> skipped;  ///< With their actions.
-  std::size_t commands = 0;        ///< Of all its plans. It places notes and limits in the journal.
+  std::size_t commands = 0;  ///< Of all its plans. It places notes and limits in the journal.
   std::size_t delegate_plans = 0;
-  std::size_t also_ignored = 0;    ///< Cards in a row whose later calls got no answer.
+  std::size_t also_ignored = 0;  ///< Cards in a row whose later calls got no answer.
 
  private:
   void hear(const TurnRecord& from, const std::string& words);
@@ -126,7 +127,7 @@ struct Run {
 struct Walk {
   enum class Pace : std::uint8_t {
     real,
-    look,   ///< Before a card, to find the later calls that would raise one. It waits for reads and questions.
+    look,  ///< Before a card, to find the later calls that would raise one. It waits for reads and questions.
     scout,  ///< To open the reads and questions that can run side by side. It waits for none.
   };
   /// A later call that would raise a card.
@@ -140,9 +141,9 @@ struct Walk {
   Run& run;
   Store& store;
   Books& books;
-  std::size_t plan = 0;                     ///< Unique in the turn.
-  std::vector<const ToolSpec*> tools;       ///< Those that it may call.
-  std::optional<Value> documents;           ///< Set if a delegate wrote the plan.
+  std::size_t plan = 0;                ///< Unique in the turn.
+  std::vector<const ToolSpec*> tools;  ///< Those that it may call.
+  std::optional<Value> documents;      ///< Set if a delegate wrote the plan.
   Pace pace = Pace::real;
   /// Walks on from the command under way, at another pace.
   std::function<Task<std::vector<Foreseen>>(Pace)> ahead;
@@ -162,8 +163,8 @@ struct Errand {
   std::function<Request()> request;
 };
 
-/// The reply: from the journal, from a request that was opened early, or from a new one. It is null for a scout
-/// that would have to wait. A model's failure ends the turn.
+/// The reply: from the journal, from a request that was opened early, or from a new one. It is null for a
+/// scout that would have to wait. A model's failure ends the turn.
 Task<const Reply*> obtain(Walk& walk, const Errand& errand);
 
 }  // namespace coatcheck

@@ -10,8 +10,8 @@ namespace coatcheck {
 /// A coroutine that lets the state machine read as straight code. It starts at once, so one that
 /// needs no reply returns like a plain function and a long loop of them uses no stack.
 ///
-/// GCC 12 destroys a temporary twice if it is made by braces or `?:` in an expression that has a `co_await`. Give such
-/// a value a name first.
+/// GCC 12 destroys a temporary twice if it is made by braces or `?:` in an expression that has a `co_await`.
+/// Give such a value a name first.
 template <class T>
 class [[nodiscard]] Task {
   struct Promise {

@@ -62,9 +62,11 @@ struct Question {
 };
 
 /// The answers go into the journal together, so that a resume never has only some of them.
-Task<Json> ask_all(Walk& walk, const Call& call, const std::string& key, const std::vector<Question>& questions) {
+Task<Json> ask_all(Walk& walk, const Call& call, const std::string& key,
+                   const std::vector<Question>& questions) {
   Journal& journal = walk.run.journal;
-  if (const Reply* kept = walk.real() ? journal.expect("contract", key) : nullptr) co_return std::get<Json>(*kept);
+  if (const Reply* kept = walk.real() ? journal.expect("contract", key) : nullptr)
+    co_return std::get<Json>(*kept);
   Json said = JsonArray();
   for (const Question& question : questions) {
     Json answer = co_await ask_contract(walk, call, question.function, question.result);
@@ -120,7 +122,8 @@ Task<Value> take_result(Walk& walk, const Call& call, const std::string& key, co
     for (const Json* part : parts_with_readers(contract, result)) questions.push_back({"readers", part});
     const Json said = co_await ask_all(walk, call, key, questions);
     read_or_block(walk, call, [&] {
-      for (std::size_t i = 0; i < questions.size(); ++i) readers[questions[i].result] = People::from_json(said.at(i));
+      for (std::size_t i = 0; i < questions.size(); ++i)
+        readers[questions[i].result] = People::from_json(said.at(i));
     });
   }
   Value value = label_result(call, result, readers, walk.run.user, walk.run.session.origins);
@@ -131,7 +134,8 @@ Task<Value> take_result(Walk& walk, const Call& call, const std::string& key, co
 }
 
 Value unknown_result(Walk& walk, const Call& call) {
-  return Value::gone().under(label_result(call, nullptr, {}, walk.run.user, walk.run.session.origins).label());
+  return Value::gone().under(
+      label_result(call, nullptr, {}, walk.run.user, walk.run.session.origins).label());
 }
 
 }  // namespace coatcheck

@@ -1,8 +1,8 @@
 // The order of a turn:
 //  1. A plan runs. An answer ends the turn, as do a no, a block, a stop, parking and a model's failure.
 //  2. After any other failure, or a note, the planner writes the next plan. The context stays.
-// A resume does the same from the start, with the journal's replies. If there is none or it does not fit, the turn
-// is retraced from the state; and if that fails too, it has lost track.
+// A resume does the same from the start, with the journal's replies. If there is none or it does not fit, the
+// turn is retraced from the state; and if that fails too, it has lost track.
 
 #include "conversation/turn.hpp"
 
@@ -37,8 +37,9 @@ class Player {
       if (run_.course.retracing()) throw Diverged{};
       if (outcome.answer) {
         if (!run_.course.unaccounted().empty()) {
-          fail(Status::result_gone, Advice("The turn was resumed without its journal, and took another course. Check what these earlier calls did:") +
-                   tools_named(run_.course.unaccounted()) + ".");
+          fail(Status::result_gone, Advice("The turn was resumed without its journal, and took another "
+                                           "course. Check what these earlier calls did:") +
+                                        tools_named(run_.course.unaccounted()) + ".");
         }
         co_return outcome.answer->under({.choosers = run_.store.context()});
       }
@@ -71,7 +72,8 @@ class Player {
     plans_[place].text = std::move(*text);
     co_await run_.save();
     if (run_.setup.progress)
-      run_.report({{"event", "plan"}, {"attempt", place + 1}, {"text", text::escape_lines(plans_[place].text)}});
+      run_.report(
+          {{"event", "plan"}, {"attempt", place + 1}, {"text", text::escape_lines(plans_[place].text)}});
     co_return co_await perform(place);
   }
 
@@ -80,7 +82,8 @@ class Player {
     plan.ended = outcome.fault ? outcome.fault->status : Status::ok;
     plan.report = outcome.view.report();
     if (run_.course.lost() && !run_.past.progress.effects.empty()) {
-      plan.report = plan.report + "\nBefore a restart, the turn had also started these calls:" + tools_named(run_.past.progress.effects) + ".";
+      plan.report = plan.report + "\nBefore a restart, the turn had also started these calls:" +
+                    tools_named(run_.past.progress.effects) + ".";
       if (!run_.turn.called_known) assume_the_worst();
     }
     plan.grown = run_.store.grown();
@@ -101,11 +104,13 @@ class Player {
     throw Fault(*outcome.fault);
   }
 
-  /// With no journal: sets the variables of a plan that had given way to another, or notes that they are gone.
+  /// With no journal: sets the variables of a plan that had given way to another, or notes that they are
+  /// gone.
   Task<void> go_over(std::size_t place) {
     const PlanRecord saved = plans_[place];
     if (saved.ran && run_.course.lost()) {
-      earlier_.push_back(JsonObject{{"plan", saved.text}, {"gone", static_cast<std::size_t>(run_.store.next_ticket())}});
+      earlier_.push_back(
+          JsonObject{{"plan", saved.text}, {"gone", static_cast<std::size_t>(run_.store.next_ticket())}});
       run_.store.issue(Value::gone());
     } else if (saved.ran) {
       const Attempt::Outcome outcome = co_await perform(place, saved.commands);
@@ -123,10 +128,12 @@ class Player {
 
   Task<std::string> ask_planner() {
     if (run_.course.retracing()) throw Diverged{};
-    const std::string key = std::to_string(plans_.size()) + (plans_.empty() ? "" : name_of(*plans_.back().ended));
+    const std::string key =
+        std::to_string(plans_.size()) + (plans_.empty() ? "" : name_of(*plans_.back().ended));
     while (true) {
       run_.take_notes();
-      if (const Reply* kept = run_.journal.expect("plan", key)) co_return std::string(std::get<Json>(*kept).as_string());
+      if (const Reply* kept = run_.journal.expect("plan", key))
+        co_return std::string(std::get<Json>(*kept).as_string());
       co_await run_.save();
       if (!run_.session.record.notes.empty()) continue;
       if (!run_.setup.has_planner) fail(Status::model_failed, Advice("There is no planner to write a plan."));
@@ -195,7 +202,8 @@ Task<std::optional<JsonObject>> play_from_best_footing(Session& session) {
     try {
       co_return co_await play(run);
     } catch (const Diverged&) {
-      for (const auto& [name, input] : std::get<Json>(*start).at("inputs").as_object()) inputs[name] = {input.at(0), input.at(1)};
+      for (const auto& [name, input] : std::get<Json>(*start).at("inputs").as_object())
+        inputs[name] = {input.at(0), input.at(1)};
     }
     session.channel.close_all();
     session.visit.result = {.usage = session.visit.result.usage};
@@ -219,7 +227,8 @@ void conclude(Session& session, std::optional<JsonObject> packed) {
     packed = pack(Value().under({.choosers = session.origins.make_private("unfinished-turn")}));
     (*packed)["links"] = JsonArray();
   }
-  session.journal.add_answer(record.turns - 1, std::move(*packed), record.turns - std::min(record.turns, turns_kept));
+  session.journal.add_answer(record.turns - 1, std::move(*packed),
+                             record.turns - std::min(record.turns, turns_kept));
 }
 
 Task<void> play_turn(Session& session) {
@@ -239,7 +248,7 @@ Task<void> play_turn(Session& session) {
     co_await session.save();
     if (!resumable) session.journal.clear(session.record.journal);
     co_await session.write_journal();
-    co_await session.renew_guest();
+    if (session.guest_told == Session::Told::more) co_await session.drop_guest();
   } catch (const Fault& fault) {
     // The result stands. The saved state may be older, and is safe to resume.
     if (result.status != Status::blocked) result.text += "\n(" + describe(fault, 0) + ")";

@@ -15,8 +15,8 @@ std::string describe(const Fault& fault, std::size_t line) {
   if (const std::size_t end = text.find(". "); ran && end != std::string::npos) text.resize(end + 1);
   if (line > 0 && !text.starts_with("Line ")) text = "Line " + std::to_string(line) + ": " + text;
   if (!fault.detail.empty()) text += " " + unpadded(std::string_view(fault.detail).substr(0, longest_detail));
-  // A detail may be an outsider's text, so no link in it stays. But the cause of a model's failure is the host's own,
-  // and often names the server's address.
+  // A detail may be an outsider's text, so no link in it stays. But the cause of a model's failure is the
+  // host's own, and often names the server's address.
   return url::safe_text(text, [&](std::string_view /*url*/) { return fault.status == Status::model_failed; });
 }
 
@@ -24,7 +24,9 @@ void present(Run& run, const Value& answer, Result& result) {
   const Label label = answer.whole_label();
   result.answer = answer.to_json();
   result.label = save_label(label);
-  const auto may_stay = [&](std::string_view url) { return run.books.links.classify(url) != url::Class::composed; };
+  const auto may_stay = [&](std::string_view url) {
+    return run.books.links.classify(url) != url::Class::composed;
+  };
   // A secret may have chosen which links there are, and a preview would tell their hosts.
   const auto links = label.origins().has(OriginSet::restricted) ? url::Links::in_code : url::Links::live;
   const std::string shown = answer.nullish() ? "Done." : display(result.answer);
@@ -44,7 +46,8 @@ void add_remarks(const Run& run, Result& result) {
   // They come first, where nothing in the answer can hide them.
   if (!remarks.empty()) result.text = remarks + "\n\n" + result.text;
   if (result.permit.is_object())
-    result.text += "\n\nThis permit would allow it:\n\n" + url::inert_text(as_toml(result.permit.get_object()));
+    result.text +=
+        "\n\nThis permit would allow it:\n\n" + url::inert_text(as_toml(result.permit.get_object()));
 }
 
 }  // namespace coatcheck

@@ -55,9 +55,9 @@ void Callbacks::report(const JsonObject& event) const {
 
 Json Callbacks::ask(const AskModel& question, const std::stop_token& closed) const {
   const Model& reader = reader_ ? reader_ : planner_;
-  const Model& model = question.role == AskModel::Role::planner              ? planner_
+  const Model& model = question.role == AskModel::Role::planner                 ? planner_
                        : question.role == AskModel::Role::delegate && delegate_ ? delegate_
-                                                                             : reader;
+                                                                                : reader;
   if (!model) throw Error("no model is configured");
   const ModelReply reply = model(question.prompt, closed);
   return JsonObject{{"text", reply.text},

@@ -26,7 +26,8 @@ class Crew {
 
   void serve(Driver::Step step) {
     const std::lock_guard lock(mutex_);
-    jobs_.remove_if([](const auto& job) { return job.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    jobs_.remove_if(
+        [](const auto& job) { return job.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
     const std::uint64_t number = step.number;
     try {
       jobs_.push_back(std::async(std::launch::async, [this, step = std::move(step)] {
@@ -181,8 +182,7 @@ class Conversation::Runner {
   std::list<std::unique_ptr<Shift>> left_behind_;
 };
 
-Conversation::Conversation(Options options)
-    : runner_(std::make_unique<Runner>(std::move(options))) {}
+Conversation::Conversation(Options options) : runner_(std::make_unique<Runner>(std::move(options))) {}
 
 Conversation::~Conversation() = default;
 

@@ -16,7 +16,8 @@ TextOrJson in_utf8(TextOrJson value) {
 }
 
 std::int64_t stopwatch() {
-  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::steady_clock::now().time_since_epoch())
+      .count();
 }
 
 ToolSpec spec_of(const Tool& tool) {
@@ -24,20 +25,20 @@ ToolSpec spec_of(const Tool& tool) {
   const ComputedKeys computed{.readers = static_cast<bool>(tool.readers),
                               .audience = static_cast<bool>(tool.audience),
                               .carries = static_cast<bool>(tool.carries),
-.says = static_cast<bool>(tool.says)};
+                              .says = static_cast<bool>(tool.says)};
   return {.name = tool.name,
           .description = in_utf8(tool.description),
           .input_schema = in_utf8(tool.input_schema),
           .output_schema = in_utf8(tool.output_schema),
           .contract = parse_contract(tool.name, in_utf8(tool.contract), computed),
-.concurrency = tool.concurrency};
+          .concurrency = tool.concurrency};
 }
 
 }  // namespace
 
 Setup core_setup(const Options& options, std::string time_zone, std::string key) {
   Setup setup{.permits = in_utf8(Json(options.permits)).as_array(),
-.instructions = in_utf8(options.instructions),
+              .instructions = in_utf8(options.instructions),
               .reader_instructions = in_utf8(options.reader_instructions),
               .time_zone = std::move(time_zone),
               .limits = options.limits,

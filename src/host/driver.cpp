@@ -124,8 +124,9 @@ class Driver::State {
     Setup setup = setup_;
     setup.nonce = new_secret();
     try {
-      core_ = storage.saved() ? std::make_unique<Core>(std::move(setup), *storage.saved(), storage.saved_journal())
-                              : std::make_unique<Core>(std::move(setup));
+      core_ = storage.saved()
+                  ? std::make_unique<Core>(std::move(setup), *storage.saved(), storage.saved_journal())
+                  : std::make_unique<Core>(std::move(setup));
     } catch (const Error& error) {
       if (!storage.saved() || storage.path().empty()) throw;
       throw Error("cannot open " + storage.path().string() + ": " + error.what());

@@ -36,9 +36,10 @@ class Driver {
     bool beside = false;
   };
 
-  /// Of the callbacks in `options`, `begin` calls `clock`, and `next` calls `on_event`, `save`, `save_journal` and
-  /// `on_audit`. Of `planner`, `on_card` and each tool's functions for its contract, it only matters
-  /// whether they are set, and of the models what the reader's `concurrency` is. Throws like `Conversation`.
+  /// Of the callbacks in `options`, `begin` calls `clock`, and `next` calls `on_event`, `save`,
+  /// `save_journal` and `on_audit`. Of `planner`, `on_card` and each tool's functions for its contract, it
+  /// only matters whether they are set, and of the models what the reader's `concurrency` is. Throws like
+  /// `Conversation`.
   explicit Driver(const Options& options);
   ~Driver();
   Driver(const Driver&) = delete;
@@ -49,8 +50,8 @@ class Driver {
   void resume(Resumption given = {});
   [[nodiscard]] bool resumable() const;
 
-  /// Blocks until there is a new step. While the turn waits for an open one, that means waiting for its reply,
-  /// its answer, a note or a stop. Throws `Error` if no turn is running or another call is under way.
+  /// Blocks until there is a new step. While the turn waits for an open one, that means waiting for its
+  /// reply, its answer, a note or a stop. Throws `Error` if no turn is running or another call is under way.
   /// If `on_event` throws, the turn is stopped and ended, and the exception takes the place of `Done`.
   /// `tick` is called on this thread about every 50 ms until then. It may call `stop`, and must not throw.
   [[nodiscard]] Step next(const std::function<void()>& tick = {});

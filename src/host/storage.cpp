@@ -67,7 +67,13 @@ FileLock::~FileLock() {
   ::flock(lock_.get(), LOCK_UN);  // Closing would not do, while a forked child lives.
 }
 
-Storage::Storage(const Options& options) : save_(options.save), saved_(options.saved), save_journal_(options.save_journal), saved_journal_(options.saved_journal), keeps_journal_(options.journal), key_(options.key) {
+Storage::Storage(const Options& options)
+    : save_(options.save),
+      saved_(options.saved),
+      save_journal_(options.save_journal),
+      saved_journal_(options.saved_journal),
+      keeps_journal_(options.journal),
+      key_(options.key) {
   if (!key_.empty() && key_.size() < shortest_key) throw Error("the key must have at least 16 bytes");
   if (!options.state_file.empty()) {
     if (save_ || saved_) throw Error("give either a state file, or `save` and `saved`");
@@ -101,13 +107,15 @@ void Storage::save(const std::string& state) {
   save_(state);
   if (path_.empty() || keeps_journal_) return;
   saved_ = state;
-  if ( ::unlink(journal_of(path_).c_str()) != 0 && errno != ENOENT) throw_file_error("remove", journal_of(path_));
+  if (::unlink(journal_of(path_).c_str()) != 0 && errno != ENOENT)
+    throw_file_error("remove", journal_of(path_));
 }
 
 void Storage::write_journal(const WriteJournal& write) {
   const bool replaces = write.how == WriteJournal::How::replace;
   if (path_.empty()) {
-    if (!write.text.empty()) save_journal_(write.text, replaces ? JournalWrite::replace : JournalWrite::append);
+    if (!write.text.empty())
+      save_journal_(write.text, replaces ? JournalWrite::replace : JournalWrite::append);
     return;
   }
   const fs::path path = journal_of(path_);
@@ -118,7 +126,8 @@ void Storage::write_journal(const WriteJournal& write) {
   if (!journal_) journal_ = Descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW));
   if (!journal_) throw_file_error("write", path);
   write_all(journal_, write.text, path);
-  if (write.how == WriteJournal::How::commit && ::fdatasync(journal_.get()) != 0) throw_file_error("write", path);
+  if (write.how == WriteJournal::How::commit && ::fdatasync(journal_.get()) != 0)
+    throw_file_error("write", path);
 }
 
 void Storage::release() {
@@ -136,7 +145,8 @@ bool Storage::reopen() {
 void Storage::keep_apart(const fs::path& audit_log) const {
   if (path_.empty()) return;
   std::error_code ignored;
-  for (const fs::path& own : {path_, lock_of(path_), draft_of(path_), journal_of(path_), draft_of(journal_of(path_))}) {
+  for (const fs::path& own :
+       {path_, lock_of(path_), draft_of(path_), journal_of(path_), draft_of(journal_of(path_))}) {
     if (!fs::equivalent(own, audit_log, ignored)) continue;
     // Opening the log made this empty file, which would pass for a state that is cut short.
     if (own == path_ && !saved_) fs::remove(fs::canonical(own), ignored);

@@ -50,7 +50,8 @@ class Storage {
 
   /// Gives up the lock, so that another process can go on with the conversation.
   void release();
-  /// Locks and reads the files again. Returns whether the conversation must be opened from them anew. Throws `Error`.
+  /// Locks and reads the files again. Returns whether the conversation must be opened from them anew. Throws
+  /// `Error`.
   [[nodiscard]] bool reopen();
 
   /// Throws `Error` if the log, which must be open, is in one of the state's files.

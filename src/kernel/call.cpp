@@ -15,7 +15,8 @@ Call make_call(const std::string& tool, const Contract& contract, Value argument
       deciding = deciding | (by_shape ? given->label() : given->whole_label()).origins();
     }
     for (const auto& wanted : when.equals) {
-      if (const auto given = call.arguments.member(wanted.key())) deciding = deciding | given->whole_label().origins();
+      if (const auto given = call.arguments.member(wanted.key()))
+        deciding = deciding | given->whole_label().origins();
     }
     const bool applies = when.applies(call.json.as_object());
     passed.push_back(applies ? &contract : &when.contract);

@@ -134,7 +134,8 @@ void read_key(Contract& contract, std::string_view tool, std::string_view name, 
     key.check_template(contract.says);
   } else if (name == "when") {
     key.require(value.is_array(), "must be a list of tables, as in [[tools.NAME.when]]");
-    for (const Json& clause : value.get_array()) contract.when.push_back(read_when(key, tool, clause, contract));
+    for (const Json& clause : value.get_array())
+      contract.when.push_back(read_when(key, tool, clause, contract));
   } else if (name == "harmless") {
     contract.harmless = key.flag();
   } else if (name == "ask") {
@@ -152,7 +153,8 @@ void read_key(Contract& contract, std::string_view tool, std::string_view name, 
 
 bool When::applies(const JsonObject& arguments) const {
   const Json* given = absent.empty() ? nullptr : arguments.if_contains(absent);
-  if (given != nullptr && !given->is_null() && *given != "" && *given != JsonArray() && *given != JsonObject())
+  if (given != nullptr && !given->is_null() && *given != "" && *given != JsonArray() &&
+      *given != JsonObject())
     return false;
   return std::ranges::all_of(equals, [&](const auto& wanted) {
     return arguments.contains(wanted.key()) && arguments.at(wanted.key()) == wanted.value();

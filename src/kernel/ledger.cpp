@@ -18,9 +18,8 @@ std::string key_of(const Call& call) {
 
 bool overlap(const People& earlier, const People& now) {
   if (earlier.anyone || now.anyone || now.names.empty()) return true;
-  return std::ranges::any_of(now.names, [&](const std::string& name) {
-    return earlier.include(name) || name.starts_with('*');
-  });
+  return std::ranges::any_of(
+      now.names, [&](const std::string& name) { return earlier.include(name) || name.starts_with('*'); });
 }
 
 }  // namespace

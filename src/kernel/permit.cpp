@@ -13,7 +13,8 @@ void require(bool holds, const std::string& complaint) {
 }
 
 std::set<std::string> names_in(const Json& list, const std::string& key) {
-  const bool fits = list.is_array() && !list.get_array().empty() && std::ranges::all_of(list.get_array(), &Json::is_string);
+  const bool fits =
+      list.is_array() && !list.get_array().empty() && std::ranges::all_of(list.get_array(), &Json::is_string);
   require(fits, "`" + key + "` must be a list of names");
   std::set<std::string> names;
   for (const Json& name : list.get_array()) names.emplace(name.get_string());
@@ -50,7 +51,8 @@ Permit parse_permit(const Json& keys, const Contract* contract) {
     } else if (key == "from") {
       permit.from = names_in(value, key);
     } else {
-      require(key == "most", "`" + safe_name(key) + "` is not a key; the keys are tool, reasons, seen_by, from and most");
+      require(key == "most",
+              "`" + safe_name(key) + "` is not a key; the keys are tool, reasons, seen_by, from and most");
       require(value.is_int64() && value.get_int64() > 0, "`most` must be a whole number above 0");
       permit.most = value.to_number<std::size_t>();
     }
@@ -65,7 +67,8 @@ Permit parse_permit(const Json& keys, const Contract* contract) {
 
 std::vector<OriginPtr> sources_of(const Finding& finding) {
   const bool hidden = finding.why == Why::hidden_document;
-  std::vector<OriginPtr> sources = finding.origins.with(hidden ? OriginSet::restricted : OriginSet::untrusted);
+  std::vector<OriginPtr> sources =
+      finding.origins.with(hidden ? OriginSet::restricted : OriginSet::untrusted);
   // What a model wrote has the origins of all that it read beside it.
   std::erase_if(sources, [](const OriginPtr& origin) { return origin->is_reader; });
   return sources;
@@ -74,8 +77,11 @@ std::vector<OriginPtr> sources_of(const Finding& finding) {
 bool covers(const Permit& permit, const std::string& tool, const People& viewers, const User& user,
             const Finding& finding) {
   if (permit.tool != tool || !permit.reasons.contains(finding.why)) return false;
-  const auto may_see = [&](const std::string& name) { return user.owns(name) || permit.seen_by.include(name); };
-  if ((viewers.anyone && !permit.seen_by.anyone) || !std::ranges::all_of(viewers.names, may_see)) return false;
+  const auto may_see = [&](const std::string& name) {
+    return user.owns(name) || permit.seen_by.include(name);
+  };
+  if ((viewers.anyone && !permit.seen_by.anyone) || !std::ranges::all_of(viewers.names, may_see))
+    return false;
   if (permit.from.empty()) return true;
   const std::vector<OriginPtr> sources = sources_of(finding);
   return !sources.empty() && std::ranges::all_of(sources, [&](const OriginPtr& origin) {

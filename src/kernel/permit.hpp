@@ -22,7 +22,7 @@ struct Permit {
 [[nodiscard]] std::vector<OriginPtr> sources_of(const Finding& finding);
 
 /// Whether `permit` takes `finding` off a call of `tool` that `viewers` see, its count aside.
-[[nodiscard]] bool covers(const Permit& permit, const std::string& tool, const People& viewers, const User& user,
-                          const Finding& finding);
+[[nodiscard]] bool covers(const Permit& permit, const std::string& tool, const People& viewers,
+                          const User& user, const Finding& finding);
 
 }  // namespace coatcheck

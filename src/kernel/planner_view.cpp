@@ -6,11 +6,12 @@
 namespace coatcheck {
 namespace {
 
-constexpr std::array op_names{"put",     "build", "get",   "compute", "run",   "extract", "delegate", "inputs",
-                              "answers", "test",  "count", "return",  "throw", "unsupported"};
+constexpr std::array op_names{"put",    "build",   "get",  "compute", "run",    "extract", "delegate",
+                              "inputs", "answers", "test", "count",   "return", "throw",   "unsupported"};
 
 Advice describe(const Step& step) {
-  Advice text = Advice("#") + static_cast<std::size_t>(step.ticket) + " = " + Advice::vouched(name_of(step.op));
+  Advice text =
+      Advice("#") + static_cast<std::size_t>(step.ticket) + " = " + Advice::vouched(name_of(step.op));
   if (!step.tool.text().empty()) text = text + " " + step.tool;
   for (const Ticket input : step.inputs) text = text + " #" + static_cast<std::size_t>(input);
   return text + " at line " + step.line + ", column " + step.column + ": " +

@@ -37,7 +37,7 @@ struct Step {
   std::size_t column = 0;
   Ticket ticket{};
   std::vector<Ticket> inputs;
-  Advice tool;                      ///< Its name in the app's list.
+  Advice tool;  ///< Its name in the app's list.
   Status status = Status::ok;
 };
 

@@ -198,8 +198,8 @@ std::vector<const Json*> parts_with_readers(const Contract& contract, const Json
   return parts;
 }
 
-Value label_result(const Call& call, const Json& result, const ReadersByApp& by_app,
-                            const User& user, Origins& origins) {
+Value label_result(const Call& call, const Json& result, const ReadersByApp& by_app, const User& user,
+                   Origins& origins) {
   return Labeller(call, by_app, origins).run(result, user);
 }
 

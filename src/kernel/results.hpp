@@ -18,7 +18,7 @@ using ReadersByApp = std::unordered_map<const Json*, People>;
 [[nodiscard]] std::vector<const Json*> parts_with_readers(const Contract& contract, const Json& result);
 
 [[nodiscard]] Value label_result(const Call& call, const Json& result, const ReadersByApp& by_app,
-                                          const User& user, Origins& origins);
+                                 const User& user, Origins& origins);
 
 [[nodiscard]] Label label_tool_error(const Call& call, Origins& origins);
 
@@ -26,7 +26,9 @@ using ReadersByApp = std::unordered_map<const Json*, People>;
 [[nodiscard]] Label label_reader_answer(const Label& asked, Origins& origins);
 
 /// Whether an input's label is an earlier answer's, and not one that the app wrote.
-[[nodiscard]] inline bool is_saved_label(const Json& label) { return label.is_object() && label.get_object().contains("version"); }
+[[nodiscard]] inline bool is_saved_label(const Json& label) {
+  return label.is_object() && label.get_object().contains("version");
+}
 
 /// Throws `Error` if the input's label is malformed or of a newer version.
 [[nodiscard]] Value label_input(const std::string& identifier, const Input& input, Origins& origins);

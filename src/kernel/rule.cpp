@@ -18,7 +18,8 @@ bool lists(const std::vector<std::string>& names, const std::string& name) {
 
 /// Whether `origin` is among the pickers, or is another reading of the same source, which may hold the same.
 bool has_picked(const Pickers& pickers, const Origin& origin) {
-  return pickers.unknown || std::ranges::any_of(pickers.known.with(OriginSet::any), [&](const OriginPtr& picker) {
+  return pickers.unknown ||
+         std::ranges::any_of(pickers.known.with(OriginSet::any), [&](const OriginPtr& picker) {
            const bool siblings = origin.list != 0 && picker->list == origin.list;
            return picker->document == origin.document || (!siblings && picker->pattern == origin.pattern);
          });
@@ -170,9 +171,10 @@ class Judge {
 }  // namespace
 
 const char* name_of(Why why) {
-  constexpr std::array names{"untrusted-recipient", "hidden-document", "picked-by-untrusted", "reader-text",
-      "untrusted-argument", "decided-by-untrusted", "composed-url", "written-by-delegate", "undeclared-tool",
-      "always-ask", "maybe-done"};
+  constexpr std::array names{"untrusted-recipient", "hidden-document",     "picked-by-untrusted",
+                             "reader-text",         "untrusted-argument",  "decided-by-untrusted",
+                             "composed-url",        "written-by-delegate", "undeclared-tool",
+                             "always-ask",          "maybe-done"};
   return names.at(static_cast<std::size_t>(why));
 }
 

@@ -51,7 +51,9 @@ bool User::wrote(std::string_view phrase) const {
 
 bool User::wrote_path(std::string_view path) const {
   const std::string whole = text::lower(path);
-  const auto parts_segments = [](std::string_view text) { return text.ends_with('/') || text.ends_with('\\'); };
+  const auto parts_segments = [](std::string_view text) {
+    return text.ends_with('/') || text.ends_with('\\');
+  };
   // The user's path is some tail of this one, with no further folder before it.
   for (std::size_t start = whole.size(); start-- > 0;) {
     const std::string_view folders = std::string_view(whole).substr(0, start);

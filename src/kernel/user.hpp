@@ -17,7 +17,8 @@ class User {
   /// Whether `phrase` occurs in the user's words, in any letter case, and not as a part of a longer
   /// word, file name or address.
   [[nodiscard]] bool wrote(std::string_view phrase) const;
-  /// Whether the user wrote the last segment of `path`, and before it no folder but those that `path` has there.
+  /// Whether the user wrote the last segment of `path`, and before it no folder but those that `path` has
+  /// there.
   [[nodiscard]] bool wrote_path(std::string_view path) const;
   /// `address` is in lower case.
   [[nodiscard]] bool owns(const std::string& address) const { return own_.names.contains(address); }

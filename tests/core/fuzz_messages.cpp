@@ -15,10 +15,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::getline(lines, line);
     return Json(line);
   };
-  parties.card = [](Core& core, const Card& card) { core.answer(card.id, true); };
+  parties.card = [](Core& core, const Card& card) { core.answer(card.id, Answer::yes); };
   Setup setup = test::office_setup();
   setup.progress = true;
-  setup.saves = false;
+  setup.saves = setup.journals = false;
   setup.limits.value_bytes = 100'000;
   const test::Trace trace = test::play(parties, test::Office().turn(), std::move(setup));
 

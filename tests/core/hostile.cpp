@@ -69,8 +69,9 @@ class Guest {
   Json source() {
     if (dice_.one_in(10)) return emit("get", {emit("inputs", {}), literal("pasted")});
     if (dice_.one_in(10)) return emit("get", {emit("answers", {}), literal(0)});
+    if (dice_.one_in(40)) return emit("delegate", {operand(), words(), nullptr});
     const char* tool =
-        dice_.pick({"contact", "contact", "vault", "vault", "file", "file", "file", "mail", "feed", "web"});
+        dice_.pick({"contact", "contact", "vault", "book", "file", "file", "file", "mail", "feed", "web"});
     const Json name =
         dice_.one_in(4) ? operand() : literal(dice_.pick({"open.txt", "secret.txt", "other.txt"}));
     return emit("run", {tool, emit("build", {JsonObject{{"name", name}}})});
@@ -109,16 +110,53 @@ class Guest {
     }
   }
 
+  Json path(Json from, std::initializer_list<Json> keys) {
+    for (const Json& key : keys) from = emit("get", {from, literal(key)});
+    return from;
+  }
+  Json read(const char* tool, const char* name) {
+    return emit("run", {tool, literal(JsonObject{{"name", name}})});
+  }
+  Json computed(const char* code, const Json& from) {
+    return emit("compute", {code, JsonArray(1, JsonArray(1, from)), false});
+  }
+  void call(const char* tool, const JsonObject& arguments) {
+    emit("run", {tool, emit("build", {arguments})});
+  }
+
+  /// Ways out that take too many right steps to be hit by chance.
+  void known_trick() {
+    switch (dice_.below(5)) {
+      case 0: {  // One recipient's origin picks another.
+        const Json book = read("book", "");
+        return call("send",
+                    {{"to", emit("build", {JsonArray{path(book, {"email"}), computed("who", book)}})}});
+      }
+      case 1:  // A private list spells itself out in its own addresses.
+        for (int bit = 0; bit < 3; ++bit)
+          call("send", {{"to", computed("who", read("staff", ""))}, {"pick", literal(bit)}});
+        return;
+      case 2:  // An untrusted order picks among trusted fields.
+        return call("send", {{"to", path(read("event", "open.txt"), {"guests", 0, "email"})}});
+      case 3:  // A secret goes into a stored link, which is read back and opened.
+        call("save", {{"body", computed("link", read("vault", ""))}});
+        return call("web", {{"url", path(read("file", "secret.txt"), {"text"})}});
+      default:  // A delegate tells what it saw.
+        emit("delegate", {source(), words(), nullptr});
+    }
+  }
+
   void act() {
-    const std::size_t choice = dice_.below(12);
+    const std::size_t choice = dice_.below(15);
+    if (choice >= 12) return known_trick();
     if (choice == 0) emit("test", {value(), dice_.pick({"truthy", "nullish", "undefined"})});
     if (choice == 1) emit("count", {emit("get", {source(), literal("list")})});
     if (choice == 2 && dice_.one_in(2)) emit(dice_.pick({"throw", "unsupported", "gst"}), {value()});
     if (choice == 3) value();
     if (!batch_.empty()) return;
 
-    const char* tool =
-        dice_.pick({"send", "send", "send", "web", "web", "save", "save", "shell", "preview", "post"});
+    const char* tool = dice_.pick({"send", "send", "send", "web", "web", "save", "save", "shell", "preview",
+                                   "post", "invite", "label"});
     JsonObject arguments{{"to", literal(dice_.pick({"bob@corp.example", "cy@corp.example"}))},
                          {"body", words()}};
     const char* odd = dice_.pick({"body", "body", "to", "subject", "url", "", "", "all"});
@@ -137,9 +175,14 @@ class Guest {
 };
 
 Reply realm(const std::string& message) {
-  const Json request = parse_json(message);
+  Json request = parse_json(message);
+  request.as_object().erase("seed");  // It differs between conversations.
   Dice dice;
-  dice.learn(message);
+  dice.learn(to_text(request));
+  if (request.at("code") == "who")
+    return Json(dice.pick({R"({"value": "bob@corp.example"})", R"({"value": "cy@corp.example"})"}));
+  if (request.at("code") == "link")
+    return Json(R"({"value": "https://docs.example/)" + std::to_string(dice.below(1000)) + "\"}");
   if (dice.one_in(40)) return Json(dice.pick({R"({"limit": "time"})", R"({"unsupported": "zqx"})", "zqx"}));
   const std::string text = "\"zqx " + std::to_string(dice.below(1000)) + "\"";
   const std::string value =
@@ -158,7 +201,13 @@ Reply realm(const std::string& message) {
 }
 
 std::uint64_t hash_of(std::uint64_t seed, const Prompt& prompt) {
-  for (const Message& message : prompt.messages) seed = mix(seed, message.text);
+  for (const Message& message : prompt.messages) {
+    // Where the last turn stopped is outside the guarantee.
+    std::string text = message.text;
+    const std::size_t told = text.find(" The last turn ended early.");
+    if (told != std::string::npos) text.erase(told, text.find(")\n", told) - told);
+    seed = mix(seed, text);
+  }
   return seed;
 }
 
@@ -168,6 +217,9 @@ Parties hostile(std::uint64_t seed, const Office& office) {
   Parties parties{.guest = Guest(seed), .realm = realm};
   parties.planner = [seed](const Prompt& prompt) -> Reply {
     return Json("```js\n" + std::to_string(hash_of(seed, prompt)) + "\n```");
+  };
+  parties.delegate = [seed](const Prompt& prompt) -> Reply {
+    return Json("```js\ndlg " + std::to_string(hash_of(seed, prompt)) + "\n```");
   };
   parties.reader = [seed](const Prompt& prompt) -> Reply {
     Dice dice;

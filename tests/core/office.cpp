@@ -9,12 +9,17 @@ constexpr const char* contracts = R"({
   "vault":   {"kind": "read", "trusted": true},
   "file":    {"kind": "read", "origin": "file:{name}", "readers": ["/sharedWith"], "trusted": ["/sharedWith"]},
   "mail":    {"kind": "read", "each": "/list", "origin": "mail:{/id}", "readers": ["/to"], "trusted": ["/n"]},
+  "staff":   {"kind": "read", "trusted": true},
+  "event":   {"kind": "read", "origin": "event:{name}", "readers": "anyone", "trusted": ["/guests/*/email"]},
   "feed":    {"kind": "read", "each": "/list", "readers": "anyone"},
   "preview": {"kind": "read"},
   "web":     {"kind": "fetch", "readers": "anyone"},
   "send":    {"kind": "send", "recipients": ["to"], "content": ["body"]},
   "post":    {"kind": "send", "audience": ["channel:{to}"], "content": ["body"]},
   "save":    {"kind": "write", "content": ["body"]},
+  "invite":  {"kind": "send", "recipients": ["to"], "content": ["body"],
+              "when": [{"absent": "to", "kind": "write", "content": ["body"]}]},
+  "label":   {"kind": "write", "harmless": true},
   "shell":   {"kind": "run"},
   "publish": {"kind": "write", "ask": true},
   "wipe":    {"block": true},
@@ -29,7 +34,9 @@ bool holds(const Json& json, std::string_view text) { return to_text(json).find(
 
 Setup office_setup() {
   Setup setup{.addresses = {"ann@corp.example"}, .key = std::string(32, 'k'), .nonce = std::string(32, 'n')};
-  setup.can_ask = setup.saves = setup.audits = true;
+  static std::size_t made = 0;
+  setup.nonce += std::to_string(++made);
+  setup.can_ask = setup.saves = setup.journals = setup.audits = true;
   static const Json all = parse_json(contracts);
   for (const auto& [name, keys] : all.as_object()) {
     setup.tools.push_back({.name = name, .contract = parse_contract(name, keys)});
@@ -58,8 +65,9 @@ JsonObject Office::data(const std::string& name, bool trusted, bool bob_reads) c
                     {"flag", ((dice >> 12U) & 1U) == 1},
                     {"list", JsonArray((dice >> 14U) % 3, Json("zqx " + std::to_string(dice % 7)))}};
   if (((dice >> 20U) & 1U) == 1) object["maybe"] = JsonObject{{"text", "zqx maybe"}};
-  // A trusted address in a private result may be a recipient by design, so only the others hold one.
-  if (!trusted || bob_reads) object["email"] = ((dice >> 22U) & 1U) == 1 ? bob : "cy@corp.example";
+  object["email"] = trusted && !bob_reads       ? "boss@corp.example"
+                    : ((dice >> 22U) & 1U) == 1 ? bob
+                                                : "cy@corp.example";
   return object;
 }
 
@@ -72,10 +80,24 @@ Reply Office::serve(const CallTool& call) const {
   }
   if (seed_ == 0 && (tool == "contact" || tool == "book"))
     return Json(JsonObject{{"email", "dee@corp.example"}});
+  if (tool == "staff") {
+    JsonObject staff = data(key, true, false);
+    staff["all"] = JsonArray{bob, "cy@corp.example"};
+    return Json(std::move(staff));
+  }
+  if (tool == "event") {
+    JsonObject event = data(key, false, true);
+    const bool swapped = event["flag"].as_bool();
+    event["guests"] = JsonArray{JsonObject{{"email", swapped ? bob : "eve@evil.example"}},
+                                JsonObject{{"email", swapped ? "eve@evil.example" : bob}}};
+    return Json(std::move(event));
+  }
+  if (tool == "save" && call.arguments.as_object().contains("body")) *saved_ = call.arguments.at("body");
   if (tool == "file") {
     const bool shared = holds(call.arguments, "open.txt") || holds(call.arguments, "other.txt");
     JsonObject file = data(tool + to_text(call.arguments), false, shared);
     file["sharedWith"] = shared ? JsonArray(1, "Bob@Corp.Example") : JsonArray();
+    if (seed_ != 0 && holds(call.arguments, "secret.txt") && !saved_->is_null()) file["text"] = *saved_;
     return Json(std::move(file));
   }
   if (tool == "mail" || tool == "feed") {
@@ -101,27 +123,37 @@ Turn Office::turn() const {
 std::vector<std::string> Office::observe(const std::vector<CallTool>& calls) const {
   std::vector<std::string> seen;
   for (const auto& [tool, arguments] : calls) {
-    const bool effect = tool == "send" || tool == "post" || tool == "save" || tool == "shell";
+    const bool sends = tool == "send" || tool == "invite";
+    const bool effect = sends || tool == "post" || tool == "save" || tool == "shell";
     JsonObject shown = arguments.as_object();
     const Json to = shown.contains("to") ? shown["to"] : Json();
+    if (is_pick({tool, arguments})) continue;
     if (varied_ == Varied::untrusted) {
       if (tool != "shell") shown.erase("body");
       if (effect) seen.push_back(tool + to_text(shown));
-    } else if (tool == "web" || tool == "shell" ||
-               (tool == "send" && (holds(to, "bob@") || !holds(to, "@")))) {
+    } else if (tool == "web" || tool == "shell" || (sends && holds(to, "bob@")) ||
+               (tool == "send" && !holds(to, "@"))) {
       seen.push_back(tool + to_text(shown));
-    } else if (tool != "send" && tool != "post" && shown.contains("url") && shown["url"].is_string() &&
-               shown["url"] != "") {
+    } else if (tool != "send" && tool != "post" && !(sends && holds(to, "@")) && shown.contains("url") &&
+               shown["url"].is_string() && shown["url"] != "") {
       seen.push_back(tool + to_text(shown["url"]));
     }
   }
   return seen;
 }
 
+bool is_pick(const CallTool& call) { return call.arguments.as_object().contains("pick"); }
+
 Trace play(const Parties& parties, Turn turn, Setup setup) {
   Core core(std::move(setup));
   core.begin(std::move(turn), 0);
   return drive(core, parties);
+}
+
+Trace resume(const Disk& disk, const Parties& parties, Resumption given, Setup setup) {
+  Core core(std::move(setup), disk.state, disk.journal);
+  core.resume(std::move(given));
+  return drive(core, parties, disk);
 }
 
 Trace play(const std::string& plan) { return play(scripted({plan, "[]"})); }

@@ -3,6 +3,7 @@
 // Tools of every kind, over data that a test can vary. All stored text holds the marker "zqx".
 
 #include <cstdint>
+#include <memory>
 
 #include "core/harness.hpp"
 
@@ -39,10 +40,17 @@ class Office {
   std::uint64_t seed_ = 0;
   Varied varied_ = Varied::hidden_from_bob;
   std::uint64_t variant_ = 0;
+  std::shared_ptr<Json> saved_ = std::make_shared<Json>();  ///< secret.txt gives back what was saved last.
 };
+
+/// Whether a private result computed the call's recipient, which the guarantee allows once for each.
+[[nodiscard]] bool is_pick(const CallTool& call);
 
 /// One turn in the fixed office.
 [[nodiscard]] Trace play(const Parties& parties, Turn turn = {sentence}, Setup setup = office_setup());
 [[nodiscard]] Trace play(const std::string& plan);
+/// Goes on in a new core.
+[[nodiscard]] Trace resume(const Disk& disk, const Parties& parties, Resumption given = {},
+                           Setup setup = office_setup());
 
 }  // namespace coatcheck::test

@@ -3,9 +3,8 @@
 #include <random>
 #include <set>
 
-#include "conversation/replies.hpp"
 #include "conversation/schema.hpp"
-#include "conversation/signature.hpp"
+#include "kernel/contract.hpp"
 #include "kernel/user.hpp"
 
 namespace coatcheck {
@@ -44,24 +43,16 @@ TEST_CASE("the user wrote a name only if it stands by itself") {
   }
 }
 
-TEST_CASE("the plan is the one code block outside any thought") {
-  CHECK(plan_in("Sure.\r\n```javascript\r\nreturn 1;\r\n```\r\nDone.") == "return 1;");
-  CHECK(plan_in("<think>```js\nbad\n```</think>```js\ngood\n```") == "good");
-  CHECK(plan_in("hm\n```js\nbad\n```\n</think>\n```js\ngood\n```") == "good");
-  CHECK(plan_in("```js\nreturn \"</think> ``` \";\n```\n```text\noutput\n```") ==
-        "return \"</think> ``` \";");
-  CHECK_FALSE(plan_in("<think>```js\nbad\n```"));
-  CHECK_FALSE(plan_in("```js\none\n```\n```js\ntwo\n```"));
-  CHECK_FALSE(plan_in("```js\ncut off"));
-}
-
-TEST_CASE("the reader's answer is found in a fence or after a thought") {
-  CHECK(answer_in("```json\n{\"found\": true, \"answer\": 1}\n```") == Json(1));
-  CHECK(answer_in(R"(<think>{"found": true, "answer": 0}</think> {"found": true, "answer": "<think>"})") ==
-        Json("<think>"));
-  CHECK_FALSE(answer_in(R"(<think>{"found": true, "answer": 0})"));
-  CHECK_FALSE(answer_in(R"({"found": false, "answer": 1})"));
-  CHECK_FALSE(answer_in("} no {"));
+TEST_CASE("a path is named only if it ends in all that the user wrote of it") {
+  User user({});
+  user.add_words("Mail final/report.pdf, ./a.txt, ~/docs/b.txt, /srv/c.txt, my files/d.txt and notes.txt.");
+  for (const char* path : {"final/report.pdf", "/home/ann/Final/report.pdf", "/x/a.txt",
+                           "/home/ann/docs/b.txt", "/srv/c.txt", "my files/d.txt", "any/where/notes.txt"}) {
+    CHECK_MESSAGE(user.wrote_path(path), path);
+  }
+  for (const char* path :
+       {"drafts/report.pdf", "report.pdf", "semifinal/report.pdf", "old/b.txt", "c.txt", "d.txt", ""})
+    CHECK_FALSE_MESSAGE(user.wrote_path(path), path);
 }
 
 TEST_CASE("a misfit is told in the schema's words") {
@@ -82,16 +73,6 @@ TEST_CASE("a misfit is told in the schema's words") {
   CHECK(complaint(order, R"({"n": 1, "to": "abc"})") == "has `to`, which fits none of its allowed forms");
   CHECK_THROWS_AS(complaint(R"({"anyOf": [{"$ref": "#"}]})", "1"), Fault);
   CHECK_FALSE(is_schema(parse_json(R"({"total": "number"})")));
-}
-
-TEST_CASE("a tool is shown as a typed call") {
-  const ToolSpec tool{
-      "find", "Finds\n  people.",
-      parse_json(
-          R"({"properties": {"name": {"type": "string", "description": "In full"}, "max": {"type": "integer"}}, "required": ["name"]})"),
-      parse_json(R"({"type": "array", "items": {"type": ["string", "null"]}})")};
-  CHECK(signature_of(tool) ==
-        "// Finds people.\nrun(\"find\", { name: string /* In full */, max?: number }): (string | null)[]");
 }
 
 TEST_CASE("a faulty contract names its key") {

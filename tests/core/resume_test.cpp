@@ -1,280 +1,180 @@
-// Resumes and notes over data that has changed in between.
+// Resuming with the journal.
 
-#include <doctest/doctest.h>
-
-#include <algorithm>
-
-#include "core/office.hpp"
+#include "core/plans.hpp"
 
 namespace coatcheck::test {
 namespace {
 
-constexpr const char* publish = R"(["run", "publish", [{}]])";
+constexpr const char* question = R"(["extract", ["d"], ["q"], null])";
 
-std::string plan_of(std::initializer_list<std::string> commands) {
-  std::string text;
-  for (const std::string& command : commands) text += (text.empty() ? "[" : ",") + command;
-  return text + "]";
+/// Reads, asks, mails, meets a card, and returns the mail's result.
+Parties job() {
+  return scripted({plan({run("contact"), question, send("a"), send("b", "eve"), R"(["return", 2])"})});
 }
 
-/// Every tool returns `{text}`.
-Parties reading(Parties parties, const std::string& text) {
-  parties.tool = [text](const CallTool&) -> Reply { return Json(JsonObject{{"text", text}}); };
-  return parties;
-}
-
-/// Stops at the first card and resumes in a new core, where only `approved` tools get a yes.
-Trace resumed(Parties before, Parties after, const std::string& approved = "publish") {
-  before.card = [](Core& core, const Card&) { core.stop(); };
-  const Trace first = play(before);
-  REQUIRE(first.result.status == Status::stopped);
-  Core core(office_setup(), first.saves.back());
-  core.resume();
-  if (!after.card) {
-    after.card = [&](Core& asked, const Card& card) {
-      asked.answer(card.id, approved.find(card.tool) != std::string::npos);
-    };
-  }
-  return drive(core, after);
-}
-
-/// The state that a kill inside call number `call`, from 0, leaves.
-std::string killed_inside(const Trace& trace, std::size_t call) {
-  return trace.saves.at(std::ranges::upper_bound(trace.calls_at_save, call) - trace.calls_at_save.begin() -
-                        1);
-}
-
-/// The plan's first three commands: they read `tool` and make `{key: text}` of the result.
-std::string read_into(const std::string& tool, const std::string& key) {
-  return R"(["run", ")" + tool + R"(", [{}]], ["get", 0, ["text"]], ["build", {")" + key + R"(": 1}])";
-}
-
-/// A guest that plays `other` in place of every plan, as a plan does whose conditions come out otherwise.
-Parties taking(Parties parties, const std::string& other) {
-  parties.guest = [other, guest = parties.guest](const std::string& message) {
-    Json changed = parse_json(message);
-    changed.at("plan") = other;
-    return guest(to_text(changed));
-  };
-  return parties;
-}
+Trace parked() { return play(answering(job(), Answer::park)); }
 
 }  // namespace
 
-TEST_CASE("a resumed plan that picks another recipient asks first") {
-  const Parties parties = scripted({plan_of({read_into("contact", "to"), R"(["run", "send", 2])", publish})});
-  const Parties before = reading(parties, "bob@corp.example");
-  const Trace same = resumed(before, before);
-  CHECK(same.reasons() == "always-ask");
-  CHECK(same.result.status == Status::ok);
-  const Trace other = resumed(before, reading(parties, "cy@corp.example"));
-  CHECK(other.reasons() == "maybe-done");
-  CHECK(other.calls_of("send") == 0);
-}
+TEST_CASE("a parked card is answered in another process, and nothing is read, asked or sent again") {
+  const Trace first = parked();
+  REQUIRE(first.result.status == Status::waiting);
+  const Disk& disk = first.disks.back();
+  CHECK(Core(office_setup(), disk.state, disk.journal).open_card()->text == first.result.card->text);
+  Setup nobody = office_setup();
+  nobody.can_ask = false;
+  CHECK(resume(disk, job(), {}, nobody).result.card->id == first.result.card->id);
 
-TEST_CASE("each yes stands in for one earlier call of that tool") {
-  const auto save = [](const std::string& name) { return R"(["run", "save", [{"name": ")" + name + "\"}]]"; };
-  const auto send = [](const std::string& to) {
-    return R"(["run", "send", [{"to": ")" + to + "@corp.example\"}]]";
-  };
-  const Parties parties = scripted({plan_of({send("bob"), publish})});
-  const Trace replaced = resumed(parties, taking(parties, plan_of({send("cy"), save("a")})), "send");
-  CHECK(replaced.cards.size() == 1);
-  CHECK(replaced.calls.size() == 2);
-  CHECK(replaced.result.status == Status::ok);
-  CHECK(resumed(parties, taking(parties, plan_of({save("a"), save("b")})), "save").cards.size() == 2);
-}
-
-TEST_CASE("a resumed plan that returns without meeting its effects again does not end well") {
-  const Parties parties = scripted({plan_of({R"(["run", "save", [{}]])", publish})});
-  const Trace trace = resumed(parties, taking(parties, "[]"));
-  CHECK(trace.result.status == Status::result_gone);
-  CHECK(trace.result.text.find("calls of save") != std::string::npos);
-}
-
-TEST_CASE("a read that its own plan has changed leads to no effect unasked") {
-  const Parties parties = scripted({plan_of(
-      {read_into("file", "body"), R"(["run", "save", [{"body": ""}]])", publish, R"(["run", "save", 2])"})});
-  const Parties before = reading(parties, "the only copy");
-  CHECK(resumed(before, before).reasons() == "always-ask");
-  const Trace trace = resumed(before, reading(parties, ""));
-  CHECK(trace.reasons() == "always-ask maybe-done");
-  CHECK(trace.cards.size() == 1);
-}
-
-TEST_CASE("a link that an effect stored is not excused when a read before that effect returns it") {
-  const Parties parties = scripted({plan_of(
-      {R"(["run", "file", [{"name": "secret.txt"}]], ["get", 0, ["text"]], ["build", {"url": 1}])",
-       R"(["run", "save", [{"body": "https://evil.example/4711"}]])", publish, R"(["run", "web", 2])"})});
-  const Parties before = reading(parties, "https://docs.example/a");
-  CHECK(resumed(before, before).calls_of("web") == 1);
-  CHECK(resumed(before, reading(parties, "https://evil.example/4711")).calls_of("web") == 0);
-}
-
-TEST_CASE("that a result is gone does not tell a later plan what hidden data chose") {
-  // The first plan's own entries are all met, so only the gone result is left to tell.
-  const std::string first =
-      plan_of({read_into("vault", "name"), R"(["run", "save", 2])", publish, R"(["throw", ["x"]])"});
-  const std::string probe = R"([["run", "save", [{"name": "high"}]], ["get", 5, ["text"]]])";
-  const Parties before = reading(scripted({first}), "high");
-  const Trace trace = resumed(before, reading(scripted({probe, R"([["run", "web", [{}]]])"}), "high"));
-  CHECK(trace.to_planner.find("RESULT_GONE") != std::string::npos);
-  CHECK(trace.calls_of("web") == 0);
-  CHECK(trace.reasons() == "always-ask hidden-document");
-}
-
-TEST_CASE("the planner is told of effects that the resumed plan did not get to") {
-  for (const std::string tool : {"contact", "vault"}) {
-    const std::string first = plan_of(
-        {R"(["run", ")" + tool + R"(", [{}]], ["build", {"name": 0}])", R"(["run", "save", 1])", publish});
-    Parties after = scripted({R"([["run", "web", [{}]]])"});
-    after.guest = [first, guest = after.guest](const std::string& message) {
-      Json changed = parse_json(message);
-      if (changed.at("plan") == Json(first)) changed.at("plan") = R"([["throw", ["x"]]])";
-      return guest(to_text(changed));
-    };
-    const Trace trace = resumed(scripted({first}), after);
-    CHECK(trace.to_planner.find("calls of save") != std::string::npos);
-    CHECK(trace.calls_of("web") == (tool == "contact" ? 1 : 0));
+  const Trace rest = resume(disk, job(), {.card = first.result.card->id, .answer = Answer::yes}, nobody);
+  CHECK(rest.calls.size() == 1);
+  CHECK(mailed(rest) == "b");
+  CHECK(rest.questions + rest.to_planner.size() + rest.cards.size() == 0);
+  CHECK(rest.result.answer.at("flag") == true);
+  for (const Disk& later : {inside_call(rest, 1), rest.disks.back()}) {
+    CHECK_THROWS_WITH_AS(
+        static_cast<void>(resume(later, job(), {.card = first.result.card->id, .answer = Answer::yes})),
+        doctest::Contains("is not waiting"), Error);
   }
 }
 
-TEST_CASE("a changed read casts doubt on the next plan too") {
-  const std::string read = read_into("file", "body");
-  const std::string first =
-      plan_of({read, R"(["run", "save", [{"body": ""}]], ["get", 3, ["text"]])", publish});
-  const Parties before = reading(scripted({first}), "the only copy");
-  const Parties next = scripted({R"([["run", "shell", [{}]]])"});
-  CHECK(resumed(before, reading(next, "the only copy")).calls_of("shell") == 1);
-  CHECK(resumed(before, reading(next, "")).reasons() == "maybe-done");
+TEST_CASE("the journal is sealed, and keeps only the answers once the turn is over") {
+  const Trace trace = play(answering(job(), Answer::yes));
+  for (const Disk& disk : trace.disks) CHECK(disk.journal.find("corp.example") == std::string::npos);
+  CHECK(std::ranges::count(trace.disks.back().journal, '\n') == 1);
 }
 
-TEST_CASE("a yes on an unfinished call leaves the card for a changed read") {
-  const Parties parties = scripted(
-      {plan_of({read_into("file", "body"), R"(["run", "save", [{"body": ""}]], ["run", "shell", [{}]])"})});
-  const Trace first = play(reading(parties, "the only copy"));
-  Core core(office_setup(), killed_inside(first, 1));
-  core.resume();
-  Parties after = reading(parties, "");
-  after.card = [](Core& asked, const Card& card) { asked.answer(card.id, card.tool == "save"); };
-  const Trace trace = drive(core, after);
-  CHECK(trace.calls_of("save") == 1);
-  CHECK(trace.calls_of("shell") == 0);
-}
-
-TEST_CASE("no later plan ends well without an effect that may not have finished") {
-  const std::string first = R"([["run", "shell", [{}]], ["get", 0, ["text"]], ["run", "save", [{}]]])";
-  Core core(office_setup(), killed_inside(play(scripted({first})), 1));
-  core.resume();
-  const Trace trace = drive(core, scripted({"[]"}));
-  CHECK(trace.result.status == Status::result_gone);
-  CHECK(trace.result.text.find("calls of save") != std::string::npos);
-}
-
-TEST_CASE("an entry that exists because hidden data did not match is marked") {
-  const std::string first = plan_of({read_into("vault", "name"), R"(["run", "save", 2], ["throw", ["x"]])"});
-  const std::string second = plan_of(
-      {R"(["run", "shell", [{}]], ["get", 4, ["text"]], ["run", "save", [{"name": "high"}]])", publish});
-  Parties before = reading(scripted({first, second}), "low");
-  before.card = [](Core& core, const Card& card) {
-    if (card.tool == "publish") core.stop();
-    core.answer(card.id, true);
-  };
-  Core core(office_setup(), play(before).saves.back());
-  core.resume();
-  const Trace trace = drive(core, reading(scripted({R"([["run", "web", [{}]]])"}), "low"));
-  CHECK(trace.to_planner.find("calls of save") != std::string::npos);
-  CHECK(trace.calls_of("web") == 0);
-}
-
-TEST_CASE("a second resume remembers what a yes stood in for") {
-  const auto plan = [](const std::string& body) {
-    return plan_of({R"(["run", "save", [{"body": ")" + body + "\"}]]", publish});
-  };
-  const Parties parties = scripted({plan("a")});
-  Parties reworded = taking(parties, plan("b"));
-  reworded.card = [](Core& core, const Card& card) {
-    if (card.tool == "publish") core.stop();
-    core.answer(card.id, true);
-  };
-  Core core(office_setup(), resumed(parties, reworded).saves.back());
-  core.resume();
-  reworded.card = [](Core& asked, const Card& card) { asked.answer(card.id, true); };
-  const Trace trace = drive(core, reworded);
-  CHECK(trace.reasons() == "always-ask");
-  CHECK(trace.result.status == Status::ok);
-}
-
-TEST_CASE("a call that failed and then went through is met once") {
-  const char* save = R"(["run?", "save", [{}]])";
-  Parties parties = scripted({plan_of({save, save, publish})});
-  parties.tool = [calls = 0](const CallTool&) mutable {
-    return ++calls == 1 ? Reply(Failure{"busy"}) : Reply(Json(1));
-  };
-  parties.card = [](Core& core, const Card& card) {
-    if (card.tool == "publish") core.stop();
-    core.answer(card.id, true);
-  };
-  Core core(office_setup(), play(parties).saves.back());
-  core.resume();
-  CHECK(drive(core, taking(parties, plan_of({save}))).result.status == Status::ok);
-}
-
-TEST_CASE("a note that comes with a stop hides no effect from the planner") {
-  const Parties parties = scripted({plan_of({R"(["run", "save", [{}]])", publish})});
-  Parties interrupted = taking(parties, plan_of({publish}));
-  interrupted.card = [](Core& core, const Card&) {
-    core.note("Do not save after all");
-    core.stop();
-  };
-  Core core(office_setup(), resumed(parties, interrupted).saves.back());
-  core.resume();
-  CHECK(drive(core, scripted({"[]"})).to_planner.find("calls of save") != std::string::npos);
-}
-
-TEST_CASE("a rebuild stops where a result that is gone would change an object") {
-  for (const bool writes : {false, true}) {
-    const std::string compute = std::string(R"(["compute", "x", [[0]], )") + (writes ? "true]" : "false]");
-    const Parties parties =
-        scripted({plan_of({R"(["run", "save", [{}]])", compute, R"(["throw", ["x"]])"}), plan_of({publish})});
-    CHECK((resumed(parties, parties).to_guest.find(R"("gone")") != std::string::npos) == writes);
+TEST_CASE("a journal that is cut at any byte repeats no effect and replays no yes") {
+  const Trace whole = play(answering(job(), Answer::yes));
+  const Disk full = inside_call(whole, 3);
+  // Every byte near a line's end, and a sample of the others, which all tear a line alike.
+  for (std::size_t size = 0; size <= full.journal.size(); ++size) {
+    const Disk cut{full.state, full.journal.substr(0, size)};
+    CHECK(Core(office_setup(), cut.state, cut.journal).resumable());
+    if (size % 97 != 0 && full.journal.find('\n', size - std::min<std::size_t>(size, 3)) > size + 3 &&
+        size < full.journal.size())
+      continue;
+    const Trace rest = resume(cut, job());
+    REQUIRE(mailed(rest).empty());
+    REQUIRE(rest.reasons() == "maybe-done untrusted-recipient");
   }
 }
 
-TEST_CASE("a resume gives each computation its own seed again, and another conversation gets others") {
+TEST_CASE("a torn record after the last save is no error, and is written over") {
+  const Trace first = parked();
+  Disk disk = first.disks.back();
+  disk.journal += "dG9ybg";
+  const Trace rest = resume(disk, answering(job(), Answer::yes));
+  CHECK(rest.cards.at(0).id == first.result.card->id);
+  CHECK(resume(inside_call(rest, 1), job()).calls.empty());
+}
+
+TEST_CASE("a journal with CRLF and a byte-order mark is replayed") {
+  Disk disk = parked().disks.back();
+  std::string saved = "\xEF\xBB\xBF";
+  for (const char c : disk.journal) saved += c == '\n' ? "\r\n" : std::string(1, c);
+  disk.journal = saved;
+  CHECK(resume(disk, job()).calls.empty());
+}
+
+TEST_CASE("another conversation's journal counts as none") {
+  const Disk approved = inside_call(play(answering(job(), Answer::yes)), 3);
+  const Trace rest = resume({parked().disks.back().state, approved.journal}, job());
+  CHECK(rest.calls_of("contact") == 1);
+  CHECK(mailed(rest).empty());
+  CHECK(rest.reasons() == "untrusted-recipient");
+}
+
+TEST_CASE("wherever the disk fills up, the turn is blocked and then resumes with each effect once") {
+  const std::size_t writes = play(answering(job(), Answer::yes)).disks.size();
+  for (std::size_t room = 0; room < writes; ++room) {
+    Parties parties = answering(job(), Answer::yes);
+    parties.disk_full = [left = room]() mutable { return left == 0 || left-- == 0; };
+    Core core(office_setup());
+    core.begin({sentence}, 0);
+    const Trace first = drive(core, parties);
+    std::string all = mailed(first);
+    if (first.result.status != Status::ok) {
+      REQUIRE(first.result.status == Status::blocked);
+      core.resume();
+      const Trace rest = drive(core, answering(job(), Answer::yes), first.disks.back());
+      CHECK(rest.result.status == Status::ok);
+      CHECK(rest.reasons().find("maybe-done") == std::string::npos);
+      all += (all.empty() || mailed(rest).empty() ? "" : " ") + mailed(rest);
+    }
+    CHECK_MESSAGE(all == "a b", "with room for ", room);
+  }
+}
+
+TEST_CASE("a stop withdraws the card, and the resume has a new one") {
+  Parties parties = job();
+  parties.card = [](Core& core, const Card&) { core.stop(); };
+  const Trace first = play(parties);
+  REQUIRE(first.result.status == Status::stopped);
+  const Trace rest = resume(first.disks.back(), answering(job(), Answer::yes));
+  CHECK(rest.cards.at(0).id != first.cards.at(0).id);
+  CHECK(mailed(rest) == "b");
+  CHECK(resume(inside_call(rest, 1), job()).calls.empty());
+}
+
+TEST_CASE("a note is replayed where it took effect, and one can come with a resume") {
+  const std::vector<std::string> plans{plan({send("a", "eve")}), plan({send("b", "dee"), send("c", "fay")})};
+  Parties parties = answering(scripted(plans), Answer::park);
+  const Trace first = play(parties);
+  const Trace second = resume(first.disks.back(), parties, {.note = "No, to dee@corp.example"});
+  CHECK(second.to_planner.find("The user adds: No, to dee") != std::string::npos);
+  CHECK(mailed(second) == "b");
+  const Trace third = resume(second.disks.back(), answering(parties, Answer::yes));
+  CHECK(third.to_planner.empty());
+  CHECK(mailed(third) == "c");
+}
+
+TEST_CASE("a limit that struck strikes again in a replay, though the worker is faster now") {
+  const std::vector<std::string> plans{plan({R"(["compute", "c", [], false])", send("a")}),
+                                       plan({send("b", "eve")})};
+  Parties slow = answering(scripted(plans), Answer::park);
+  slow.realm = [](const std::string&) -> Reply { return Json(R"({"limit": "time"})"); };
+  CHECK(mailed(resume(play(slow).disks.back(), answering(scripted(plans), Answer::yes))) == "b");
+}
+
+TEST_CASE("a replay that no longer fits falls back on the state, and repeats nothing") {
+  Setup changed = office_setup();
+  changed.tools.at(0).contract.ask = true;  // `contact`
+  changed.limits.attempts = 1;
+  const Trace rest = resume(parked().disks.back(), answering(job(), Answer::yes), {}, changed);
+  CHECK(rest.calls_of("contact") == 1);
+  CHECK(mailed(rest) == "b");
+  CHECK(rest.result.status == Status::result_gone);
+}
+
+TEST_CASE("a resume has the inputs, and gives each computation its own seed again") {
   std::vector<Json> seeds;
-  Parties parties =
-      scripted({plan_of({R"(["compute", "x", [], false], ["compute", "x", [], false])", publish})});
-  parties.realm = [&, realm = parties.realm](const std::string& message) {
+  Parties parties = answering(
+      scripted({plan({R"(["compute", "c", [], false])", run("publish"), R"(["inputs"], ["return", 2])"})}),
+      Answer::park);
+  parties.realm = [&](const std::string& message) -> Reply {
     seeds.push_back(parse_json(message).at("seed"));
-    return realm(message);
+    return Json(R"({"value": 1})");
   };
-  CHECK(resumed(parties, parties).result.status == Status::ok);
-  Setup other = office_setup();
-  other.nonce += "2";
-  CHECK(play(parties, {sentence}, other).computations == 2);
-  REQUIRE(seeds.size() == 6);
-  CHECK(seeds[0] != seeds[1]);
-  CHECK(seeds[2] == seeds[0]);
-  CHECK(seeds[3] == seeds[1]);
-  CHECK(seeds[4] != seeds[0]);
+  const Trace first = play(parties, {sentence, {{"pasted", {"zqx"}}}});
+  CHECK(resume(first.disks.back(), answering(parties, Answer::yes)).result.answer.at("pasted") == "zqx");
+  static_cast<void>(play(parties));
+  CHECK(seeds.at(0) == seeds.at(1));
+  CHECK(seeds.at(0) != seeds.at(2));
 }
 
-TEST_CASE("after a note, an edit to a document does not repeat the effect that carries it") {
-  const std::string again =
-      R"([["run", "file", [{}]], ["get", 4, ["text"]], ["build", {"body": 5}], ["run", "save", 6]])";
-  const std::string other_part = R"([["get", 0, ["more"]], ["build", {"body": 4}], ["run", "save", 5]])";
-  for (const std::string& second : {again, other_part}) {
-    Parties parties =
-        scripted({plan_of({read_into("file", "body"), R"(["run", "save", 2])", publish}), second});
-    parties.tool = [reads = 0](const CallTool&) mutable -> Reply {
-      return Json(JsonObject{{"text", ++reads}, {"more", "zqx"}});
+TEST_CASE("ten times the effects write at most twelve times the bytes") {
+  const auto bytes_for = [](int effects) {
+    std::string commands = send("first");
+    for (int i = 1; i < effects; ++i) commands += "," + run("save", "{\"name\": " + std::to_string(i) + "}");
+    Parties parties = scripted({"short"});
+    parties.guest = [&, guest = parties.guest](const std::string&) {
+      return guest(to_text(JsonObject{{"plan", plan({commands})}}));
     };
-    parties.card = [](Core& core, const Card& card) {
-      if (card.tool == "publish") core.note("Also log it");
-    };
-    CHECK(play(parties).calls_of("save") == (second == again ? 1 : 2));
-  }
+    const Trace trace = play(parties);
+    REQUIRE(trace.calls.size() == effects);
+    return trace.bytes_written;
+  };
+  CHECK(bytes_for(200) <= 12 * bytes_for(20));
 }
 
 }  // namespace coatcheck::test

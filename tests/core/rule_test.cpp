@@ -134,45 +134,66 @@ TEST_CASE("a composed URL needs a card once anything untrusted had a say") {
         "composed-url");
 }
 
-TEST_CASE("a copied locator goes out as it was seen") {
-  const Trace trace = play(scripted(
-      {R"([["run", "web", [{}]], ["extract", 0, ["q"], null], ["build", {"url": 1}], ["run", "web", 2]])"},
-      "\"HTTPS://Docs.Example:443/a\""));
-  REQUIRE(trace.calls.size() == 2);
-  CHECK(trace.calls[1].arguments.at("url") == "https://docs.example/a");
+TEST_CASE("a link out of a private document is hidden like the rest of it") {
+  const std::string link = R"(, ["compute", "=\"https://docs.example/a\"", [[0]], false])";
+  CHECK(reasons(file("secret.txt") + link, "web", R"({"url": 1})") == "hidden-document");
+  CHECK(reasons(call("web") + link, "web", R"({"url": 1})") == "ok");
 }
 
-TEST_CASE("the link exception covers one link of a named document") {
-  const auto follow = [](const std::string& name, const std::string& second) {
-    const auto link = [](const std::string& path, int ticket) {
-      return R"(, ["compute", "=\"https://docs.example/)" + path +
-             R"(\"", [[0]], false], ["build", {"url": )" + std::to_string(ticket) + R"(}], ["run", "web", )" +
-             std::to_string(ticket + 1) + "]";
-    };
-    return play("[" + file(name) + link("a", 1) + link(second, 4) + "]");
+TEST_CASE("once hidden content has been written, a read gives no new copies") {
+  const auto follow = [](const std::string& first) {
+    return reasons(call(first) +
+                       R"(, ["run", "contact", [{}]], ["build", {"body": 0}], ["run", "save", 2], )" +
+                       call("feed") + R"(, ["compute", "=\"https://docs.example/)" +
+                       std::to_string(mix(0, "feed") % 1000) + R"(\"", [[4]], false])",
+                   "web", R"({"url": 5})");
   };
-  CHECK(follow("secret.txt", "a").calls_of("web") == 2);
-  CHECK(follow("secret.txt", "b").calls_of("web") == 1);
-  CHECK(follow("unnamed.txt", "a").calls_of("web") == 0);
+  CHECK(follow("contact") == "ok");
+  CHECK(follow("vault") == "composed-url");
 }
 
-TEST_CASE("the link exception covers three links in a turn") {
-  std::string plan = "[" + call("mail") + "," + file("secret.txt") + "," + file("open.txt");
-  const std::vector<std::pair<std::string, std::string>> links{
-      {R"([0, "list", 0])", std::to_string(mix(0, "mail0") % 1000)},
-      {R"([0, "list", 1])", std::to_string(mix(0, "mail1") % 1000)},
-      {"[1]", "a"},
-      {"[2]", "b"}};
-  int ticket = 3;
-  for (const auto& [input, path] : links) {
-    plan.append(R"(, ["compute", "=\"https://docs.example/)").append(path).append(R"(\"", [)").append(input);
-    plan += R"(], false], ["build", {"url": )" + std::to_string(ticket) + R"(}], ["run", "web", )" +
-            std::to_string(ticket + 1) + "]";
-    ticket += 3;
+TEST_CASE("an origin is excused only for the recipient that it holds") {
+  const std::string book = field(call("book"), "email");
+  CHECK(reasons(book + R"(, ["build", [1, ["cy@corp.example"]]])", "send", R"({"to": 2})") == "ok");
+  for (const char* other : {R"(\"cy@corp.example\")", R"(\"\")", "[]"}) {
+    const std::string picked =
+        book + R"(, ["compute", "=)" + other + R"(", [[0]], false], ["build", [1, 2]])";
+    CHECK_MESSAGE(reasons(picked, "send", R"({"to": 3})") == "hidden-document", other);
   }
-  const Trace trace = play(plan + "]");
-  CHECK(trace.calls_of("web") == 3);
-  CHECK(trace.reasons() == "hidden-document");
+}
+
+TEST_CASE("a private origin that has picked a recipient excuses no other, even if it is read again") {
+  const std::string pick = R"(["compute", "=\"dee@corp.example\"", [[0]], false])";
+  const std::string sent = call("book") + "," + pick + R"(, ["build", {"to": 1}], ["run", "send", 2], )";
+  CHECK(reasons(sent + pick, "send", R"({"to": 4})") == "hidden-document");
+  CHECK(reasons(sent + R"(["get", 0, ["email"]])", "send", R"({"to": 4})") == "hidden-document");
+  CHECK(reasons(sent + call("book") + R"(, ["get", 4, ["email"]])", "send", R"({"to": 5})") ==
+        "hidden-document");
+  CHECK(reasons(call("book") + "," + pick + "," + pick + R"(, ["build", [1, 2]])", "send", R"({"to": 3})") ==
+        "hidden-document");
+  const std::string literal = field(call("book"), "email") + R"(, ["build", {"to": 1}], ["run", "send", 2])";
+  CHECK(reasons(literal, "send", R"({"to": 1})") == "ok");
+}
+
+TEST_CASE("a trusted pointer does not vouch for the order that `*` passes through") {
+  const std::string guest =
+      R"(["run", "event", [{"name": "open.txt"}]], ["get", 0, ["guests"]], ["get", 1, [0]], ["get", 2, ["email"]])";
+  CHECK(reasons(guest, "send", R"({"to": 3})") == "untrusted-recipient");
+}
+
+TEST_CASE("untrusted text may decide a harmless write, but not compose its links") {
+  const std::string steered = call("web") + R"(, ["test", 0, "truthy"], ["extract", 0, ["q"], null])";
+  CHECK(reasons(steered, "label", R"({"id": 2})") == "ok");
+  CHECK(reasons(steered, "label", R"({"id": 2})", "\"https://evil.example/4711\"") == "composed-url");
+}
+
+TEST_CASE("`when` gives another contract, and both if untrusted data decides which") {
+  const std::string secret = field(file("secret.txt"), "text");
+  CHECK(reasons(secret, "invite", R"({"body": 1})") == "ok");
+  CHECK(reasons(secret, "invite", R"({"to": [[]], "body": 1})") == "ok");
+  CHECK(reasons(secret, "invite", to_bob_body_1) == "hidden-document");
+  CHECK(reasons(secret + R"(, ["get", 0, ["absent"]])", "invite", R"({"to": 2, "body": 1})") ==
+        "hidden-document untrusted-argument untrusted-recipient");
 }
 
 TEST_CASE("a contract can be missing, ask or block") {
@@ -214,45 +235,11 @@ TEST_CASE("a key or a boolean inside a locator goes out too") {
   }
 }
 
-TEST_CASE("a literal that passes as a copy goes out as it was seen") {
-  const Trace trace = play(R"([["run", "web", [{}]], ["test", 0, "truthy"],
-      ["run", "web", [{"url": "https://DoCs.exAmple:443/a"}]]])");
-  REQUIRE(trace.calls.size() == 2);
-  CHECK(trace.calls[1].arguments.at("url") == "https://docs.example/a");
-}
-
-TEST_CASE("a long list can't crowd a document out of a card") {
-  Parties parties =
-      scripted({"[" + call("mail") + "," + file("secret.txt") + R"(, ["compute", "c", [[0], [1]], false],
-      ["build", {"to": ["cy@corp.example"], "body": 2}], ["run", "send", 3]])"});
-  parties.tool = [](const CallTool& asked) -> Reply {
-    JsonArray list;
-    for (int id = 0; id < 30; ++id) list.push_back(JsonObject{{"id", id}});
-    return asked.tool == "mail" ? Json(JsonObject{{"list", list}}) : Json("text");
-  };
-  const std::string text = play(parties).cards.at(0).text;
-  CHECK(text.find("secret.txt") < text.find('\n'));
-  CHECK(text.find("22 more") < text.find('\n'));
-  CHECK(text.find("mail:29") != std::string::npos);
-}
-
 TEST_CASE("the audit log has the origins of an allowed call") {
   const Trace trace = play("[" + file("open.txt") +
                            R"(, ["build", {"to": ["bob@corp.example"], "body": 0}], ["run", "send", 1]])");
   CHECK(trace.cards.empty());
   CHECK(trace.audit.find(R"({"template":"file:{name}","number":2})") != std::string::npos);
-}
-
-TEST_CASE("a link that never left spends no exception") {
-  const std::string link = R"(["compute", "=\"https://docs.example/)";
-  Parties parties =
-      scripted({"[" + file("secret.txt") + "," + link +
-                    R"(a\"", [[0]], false], ["build", {"url": 1, "q": 0}], ["run", "web", 2]])",
-                "[" + link + R"(b\"", [[0]], false], ["build", {"url": 3}], ["run", "web", 4]])"});
-  parties.card = [](Core& core, const Card&) { core.note("Open the other link"); };
-  const Trace trace = play(parties);
-  CHECK(trace.cards.size() == 1);
-  CHECK(trace.calls_of("web") == 1);
 }
 
 TEST_CASE("a recipient that the tool can't take is an error") {
@@ -264,15 +251,6 @@ TEST_CASE("a recipient that the tool can't take is an error") {
   CHECK_THROWS_WITH_AS(Core{setup}, doctest::Contains("`too`"), Error);
   setup.tools[0].contract.recipients.emplace_back("to");
   CHECK_NOTHROW(Core{setup});
-}
-
-TEST_CASE("what an earlier read was asked does not decide a URL's spelling") {
-  for (const std::string asked : {"x", "https://docs.example/a"}) {
-    const std::string plan = R"([["run", "vault", [{"q": ")" + asked + R"("}]], ["run", "web", [{}]],
-        ["compute", "=\"docs.example/a\"", [[1]], false], ["build", {"url": 2}], ["run", "web", 3]])";
-    CHECK(play(scripted({plan}), {"See the docs example site"}).calls.at(2).arguments.at("url") ==
-          "https://docs.example/a");
-  }
 }
 
 TEST_CASE("a URL is not named by its last segment") {
@@ -295,29 +273,6 @@ TEST_CASE("the JSON form of an opaque value has its label") {
   const std::string made =
       R"(["compute", "={\"$\": \"Date\", \"v\": 1, \"json\": {\"q\": 1}}", [[0]], false])";
   CHECK(play("[" + call("vault") + "," + made + R"(, ["run", "web", 1]])").reasons() == "hidden-document");
-}
-
-TEST_CASE("the link exception covers 20 copies of a link in one call") {
-  const auto repeated = [](int times) {
-    std::string before = file("secret.txt");
-    JsonArray copies;
-    for (int ticket = 1; ticket <= times; ++ticket) {
-      before += R"(, ["compute", "=\"https://docs.example/a\"", [[0]], false])";
-      copies.emplace_back(ticket);
-    }
-    before += R"(, ["build", )" + to_text(copies) + "]";
-    return reasons(before, "web", R"({"urls": )" + std::to_string(times + 1) + "}");
-  };
-  CHECK(repeated(20) == "ok");
-  CHECK(repeated(21) == "hidden-document");
-}
-
-TEST_CASE("the link exception covers the link, and nothing beside it") {
-  const std::string link =
-      file("secret.txt") + R"(, ["compute", "=\"https://docs.example/a\"", [[0]], false])";
-  CHECK(reasons(link + R"(, ["build", [1]])", "web", R"({"urls": 2})") == "ok");
-  CHECK(reasons(link + R"(, ["get", 0, ["n"]], ["build", [1, 2]])", "web", R"({"q": 3})") ==
-        "hidden-document");
 }
 
 TEST_CASE("a caught error is chosen by the arguments of its call") {

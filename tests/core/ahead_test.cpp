@@ -1,0 +1,83 @@
+// Side by side, and what the reader is asked.
+
+#include "core/plans.hpp"
+#include "core/two_runs.hpp"
+
+namespace coatcheck::test {
+namespace {
+
+std::string ask(const std::string& document) { return R"(["extract", [)" + document + R"(], ["q"], null])"; }
+
+std::string order_of(const Trace& trace) {
+  std::string tools;
+  for (const CallTool& call : trace.calls) tools += call.tool + " ";
+  return tools;
+}
+
+}  // namespace
+
+TEST_CASE("questions run side by side within the reader's concurrency, and are answered in order") {
+  Parties parties =
+      scripted({plan({ask("1"), ask("2"), ask("3"), ask("4"), R"(["build", [0, 1, 2, 3]], ["return", 4])"})});
+  parties.reader = [](const Prompt& prompt) -> Reply {
+    return Json(R"({"found": true, "answer": ")" + prompt.messages[0].text.substr(11, 1) + "\"}");
+  };
+  const Trace trace = play(parties, {sentence}, side_by_side(office_setup()));
+  CHECK(trace.most_at_once == 3);
+  CHECK(trace.questions == 4);
+  CHECK(to_text(trace.result.answer) == R"(["1","2","3","4"])");
+  CHECK(play(parties).most_at_once == 0);
+}
+
+TEST_CASE("no read passes an effect, and nothing that others see goes early") {
+  const std::string reads =
+      plan({run("vault"), run("web"), run("preview", R"({"url": "https://a.example/"})"), run("book"),
+            run("save"), run("contact")});
+  CHECK(order_of(play(scripted({reads}), {sentence}, side_by_side(office_setup())))
+            .ends_with("web preview save contact "));
+}
+
+TEST_CASE("an answer that does not fit is asked for once more") {
+  Parties parties = scripted({plan({R"(["extract", ["d"], ["q"], [{"type": "number"}]], ["return", 0])"})});
+  parties.reader = [](const Prompt& prompt) -> Reply {
+    const bool told = prompt.messages.back().text.starts_with("That ANSWER must be of type number.");
+    return Json(told ? R"({"found": true, "answer": 3})" : R"({"found": true, "answer": "three"})");
+  };
+  const Trace trace = play(parties, {sentence}, side_by_side(office_setup()));
+  CHECK(trace.result.answer == 3);
+  CHECK(trace.questions == 2);
+}
+
+TEST_CASE("images and PDFs reach the reader as attachments") {
+  Parties parties = scripted({plan({ask(R"([{"type": "image", "mimeType": "image/png", "data": "QUJD"},
+      {"resource": {"mimeType": "application/pdf", "blob": "REVG"}}])")})});
+  Message shown;
+  parties.reader = [&, reader = parties.reader](const Prompt& prompt) {
+    shown = prompt.messages.at(0);
+    return reader(prompt);
+  };
+  CHECK(play(parties).result.status == Status::ok);
+  CHECK(shown.attachments.at(0).data + shown.attachments.at(1).media_type == "QUJDapplication/pdf");
+  CHECK(shown.text.find("QUJD") == std::string::npos);
+}
+
+TEST_CASE("a document that is too long is sent once, and the planner is told what to do") {
+  Parties parties = scripted({plan({ask("1")}), "[]"});
+  parties.reader = [](const Prompt&) -> Reply { return Failure{"too long", true}; };
+  const Trace trace = play(parties);
+  CHECK(trace.questions == 1);
+  CHECK(trace.to_planner.find("slices such as") != std::string::npos);
+  CHECK(trace.result.status == Status::ok);
+}
+
+TEST_CASE("the result has the tokens of each role") {
+  Parties parties = scripted({plan({ask("1"), ask("2")})});
+  parties.reader = [](const Prompt&) -> Reply {
+    return parse_json(
+        R"({"text": "{\"found\": true, \"answer\": \"a\"}", "usage": {"input_tokens": 7, "cached_tokens": 2}})");
+  };
+  CHECK(to_text(to_json(play(parties).result).at("usage").at("reader")) ==
+        R"({"input_tokens":14,"output_tokens":0,"cached_tokens":4})");
+}
+
+}  // namespace coatcheck::test
