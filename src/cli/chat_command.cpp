@@ -22,11 +22,11 @@ void say(std::string_view text) { print(Stream::out, folded(Stream::out, text));
 
 class Chat {
  public:
-  Chat(Options options, std::map<std::string, Input> inputs)
+  Chat(Options options, std::map<std::string, Input> inputs, Steps steps)
       : inputs_(std::move(inputs)),
         // Lines from a pipe are all there at once, and are the sentences of later turns.
-        editor_(Console::is_terminal() ? std::make_unique<LineEditor>() : nullptr),
-        frontend_(Stream::out, editor_.get()),
+        editor_(Console::is_terminal() ? std::make_unique<LineEditor>(Stream::out) : nullptr),
+        frontend_(Stream::out, steps, editor_.get()),
         conversation_(attached(std::move(options))) {}
 
   void talk() {
@@ -92,7 +92,9 @@ class Chat {
 int chat_command(const Arguments& arguments) {
   const Config config = read_config(arguments, Planner::required);
   auto inputs = read_inputs(arguments, config.limits);
-  Chat(open_options(arguments, config, Planner::required), std::move(inputs)).talk();
+  Chat(open_options(arguments, config, Planner::required), std::move(inputs),
+       arguments.verbose ? Steps::listed : Steps::counted)
+      .talk();
   return 0;
 }
 

@@ -42,14 +42,14 @@ int demo_command(const Arguments& arguments) {
   Options options = models_for(arguments, story);
   options.addresses = {demo::user};
   options.tools = demo::office(story, [&](const Json& mail) { mails.push_back(mail); });
-  TerminalFrontend frontend(Stream::out);
+  TerminalFrontend frontend(Stream::out, Steps::listed);
   frontend.attach(options);
   Conversation conversation(std::move(options));
   Console console;
 
   print(Stream::out, folded(Stream::out, introduction(arguments, story), "    "));
   const Status status =
-      frontend.play(conversation, console, [&] { return conversation.run(demo::sentence); });
+      frontend.play(conversation, console, [&] { return conversation.run(demo::sentence); }).status;
   print(Stream::out, ending(mails, story));
   return exit_status(status);
 }

@@ -69,7 +69,8 @@ std::vector<Tool> office(Story story, std::function<void(const Json&)> on_mail) 
       {.name = "sendEmail",
        .description = "Send a mail. To send a document, put its text in the body.",
        .input_schema = record_of_strings({"to", "subject", "body"}),
-       .contract = parse_json(R"({"kind": "send", "recipients": ["to"], "content": ["subject", "body"]})"),
+       .contract = parse_json(R"({"kind": "send", "recipients": ["to"], "content": ["subject", "body"],
+                                  "says": "Send mail to {to}"})"),
        .call =
            [on_mail = std::move(on_mail)](const Json& arguments, const std::stop_token&) {
              on_mail(arguments);

@@ -22,7 +22,7 @@ void Frontend::attach(Options& options) {
   };
 }
 
-Status Frontend::play(Conversation& conversation, Console& console, const std::function<Result()>& turn) {
+Result Frontend::play(Conversation& conversation, Console& console, const std::function<Result()>& turn) {
   console_ = &console;
   console.drop_signals();
   started_ = finished_ = input_ended_ = false;
@@ -41,9 +41,9 @@ Status Frontend::play(Conversation& conversation, Console& console, const std::f
       throw;
     }
   }
-  const Result result = outcome.get();
+  Result result = outcome.get();
   show_result(result);
-  return result.status;
+  return result;
 }
 
 std::optional<std::string> Frontend::card_on_show() const {

@@ -26,8 +26,8 @@ class Frontend {
   void attach(Options& options);
 
   /// Calls `turn`, which runs or resumes `conversation`, and listens to the user until it ends.
-  /// Ctrl-C stops it, and the end of input is a no. Shows the result, and returns its status.
-  Status play(Conversation& conversation, Console& console, const std::function<Result()>& turn);
+  /// Ctrl-C stops it, and the end of input is a no. Shows the result, and returns it.
+  Result play(Conversation& conversation, Console& console, const std::function<Result()>& turn);
 
  protected:
   /// The id of the card that was shown last, if it is still open.

@@ -13,12 +13,15 @@ void print_event(const char* name, JsonObject fields) {
   print_json(Json(std::move(event)));
 }
 
-void take_answer(const JsonObject& message, Conversation& conversation) {
+void take_answer(const JsonObject& message, JsonFrontend::Parking parking, Conversation& conversation) {
   const Json& card = message.at("card");
-  if (!card.is_string()) throw Error(R"(an answer is {"card": ID, "approve": true or false})");
-  if (!conversation.answer(card.get_string(), read_answer(message))) {
-    throw Error("no card with that id is open");
+  if (!card.is_string())
+    throw Error(R"(an answer is {"card": ID, "approve": true, false, "skip" or "park"})");
+  const CardAnswer answer = read_answer(message);
+  if (answer.approve == Answer::park && parking == JsonFrontend::Parking::refused) {
+    throw Error("a turn can be parked only with --state");
   }
+  if (!conversation.answer(card.get_string(), answer)) throw Error("no card with that id is open");
 }
 
 void take_note(const Json& note, Conversation& conversation) {
@@ -45,7 +48,7 @@ void JsonFrontend::take_line(const std::string& line, Conversation& conversation
   if (message == nullptr || message->count("card") + message->count("note") + message->count("stop") != 1) {
     throw Error(R"(expected an object with exactly one of "card", "note" and "stop")");
   }
-  if (message->contains("card")) return take_answer(*message, conversation);
+  if (message->contains("card")) return take_answer(*message, parking_, conversation);
   if (message->contains("note")) return take_note(message->at("note"), conversation);
   if (message->at("stop") != true) throw Error(R"(a stop is {"stop": true})");
   conversation.stop();

@@ -1,11 +1,19 @@
 #pragma once
 
+#include <cstdint>
+
 #include "cli/frontend.hpp"
 
 namespace coatcheck::cli {
 
 /// JSON Lines in both directions, for a program: docs/cli.md.
 class JsonFrontend final : public Frontend {
+ public:
+  /// A turn that is parked with no state file could never be answered.
+  enum class Parking : std::uint8_t { refused, allowed };
+
+  explicit JsonFrontend(Parking parking) : parking_(parking) {}
+
  private:
   void show_event(const JsonObject& event) override;
   void show_card(const Card& card, Console& console) override;
@@ -15,6 +23,8 @@ class JsonFrontend final : public Frontend {
     react(console.read(), conversation);
   }
   void take_line(const std::string& line, Conversation& conversation) override;
+
+  Parking parking_;
 };
 
 }  // namespace coatcheck::cli

@@ -21,9 +21,9 @@ const char* prompt_of(EditLine* editor) {
 
 }  // namespace
 
-LineEditor::LineEditor()
+LineEditor::LineEditor(Stream screen)
     : history_(::history_init(), ::history_end),
-      editor_(::el_init("coatcheck", stdin, stdout, stderr), ::el_end) {
+      editor_(::el_init("coatcheck", stdin, screen == Stream::out ? stdout : stderr, stderr), ::el_end) {
   if (!history_ || !editor_) throw Error("cannot start the line editor");
   HistEvent ignored{};
   ::history(history_.get(), &ignored, H_SETSIZE, lines_remembered);

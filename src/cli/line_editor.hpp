@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cli/console.hpp"
+#include "cli/output.hpp"
 
 struct editline;
 struct history;
@@ -13,7 +14,8 @@ namespace coatcheck::cli {
 /// Reads a chat's sentences and notes at a terminal, with editing keys and a history that is never saved.
 class LineEditor {
  public:
-  LineEditor();
+  /// It draws on the terminal of `screen`.
+  explicit LineEditor(Stream screen);
 
   /// Returns a line, the end of input, or an interrupt if a `Console` is handling Ctrl-C.
   [[nodiscard]] Console::Event read(const char* prompt);

@@ -29,6 +29,7 @@ class CommandLine {
     add_demo();
     add_run();
     add_resume();
+    add_answer();
     add_chat();
     add_tools();
     add_guard();
@@ -60,7 +61,8 @@ class CommandLine {
 
   /// A line of the log would spoil a file that the command reads.
   void keep_audit_apart() const {
-    std::vector<std::filesystem::path> read{arguments_.config, arguments_.plan, "coatcheck.toml"};
+    std::vector<std::filesystem::path> read{arguments_.config, arguments_.plan, arguments_.answer_schema,
+                                            "coatcheck.toml"};
     for (const auto* named : {&arguments_.inputs, &arguments_.labels}) {
       for (const std::string& text : *named) read.emplace_back(text.substr(text.find('=') + 1));
     }
@@ -92,7 +94,10 @@ class CommandLine {
   void add_conversation_options(CLI::App& command) {
     add_config(command);
     add_file(command, "--state", arguments_.state, "Keep the conversation here, and go on with it");
+    command.add_flag("--no-journal", arguments_.no_journal,
+                     "Keep no value on disk; a resume is then not exact");
     add_audit(command);
+    command.add_flag("--verbose", arguments_.verbose, "List each step with its result's label");
     command.add_option("--input", arguments_.inputs, "Attach a file's text as inputs.NAME")
         ->type_name("NAME=FILE")
         ->allow_extra_args(false);
@@ -104,6 +109,20 @@ class CommandLine {
   void add_json(CLI::App& command) {
     command.add_flag("--json", arguments_.json,
                      "Write events as JSON Lines, and read the user's side likewise");
+  }
+
+  CLI::Option* add_park(CLI::App& command) {
+    return command
+        .add_flag("--park", arguments_.park, "End at a card, to answer it later with `coatcheck answer`")
+        ->needs("--state");
+  }
+
+  void add_note(CLI::App& command, const char* summary) {
+    const auto store = [this](const std::string& note) {
+      if (note.find_first_not_of(" \t\r\n") == std::string::npos) throw Error("the note is empty");
+      arguments_.note = note;
+    };
+    command.add_option_function<std::string>("--note", store, summary);
   }
 
   void add_demo() {
@@ -119,14 +138,37 @@ class CommandLine {
     add_conversation_options(run);
     add_file(run, "--plan", arguments_.plan, "Run this plan, in place of asking the planner");
     run.add_flag("--unattended", arguments_.unattended, "Nobody is there: a card blocks the call");
+    add_park(run)->excludes("--unattended");
+    add_file(run, "--answer-schema", arguments_.answer_schema, "A JSON Schema that the answer must fit");
     add_json(run);
   }
 
   void add_resume() {
-    CLI::App& resume = add_command("resume", "Go on with a stopped or killed turn", resume_command);
+    CLI::App& resume = add_command("resume", "Go on with a stopped, parked or killed turn", resume_command);
     add_conversation_options(resume);
     resume.get_option("--state")->required();
+    add_note(resume, "Tell the planner this first");
+    add_park(resume);
     add_json(resume);
+  }
+
+  void add_answer() {
+    CLI::App& answer =
+        add_command("answer", "Answer a waiting card, and go on to the next one or the end", answer_command);
+    answer.add_option("ID", arguments_.card, "The card's id")->required();
+    answer.add_option("ANSWER", arguments_.reply, "Make the call, end the turn, or go on without the call")
+        ->check(CLI::IsMember({"yes", "no", "skip"}));
+    answer.add_flag("--all", arguments_.all, "Give the same answer for the card's later calls");
+    answer.add_option("--also", arguments_.also, "Answer one of the later calls")
+        ->type_name("ID=yes|skip")
+        ->allow_extra_args(false);
+    answer.add_option("--set", arguments_.reworded, "With yes: your own wording for an argument")
+        ->type_name("NAME=TEXT")
+        ->allow_extra_args(false);
+    add_note(answer, "In place of an answer: say what to do instead");
+    add_conversation_options(answer);
+    answer.get_option("--state")->required();
+    add_json(answer);
   }
 
   void add_chat() {

@@ -5,8 +5,11 @@
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <cwchar>
+#include <mutex>
 #include <string>
+#include <utility>
 
 #include "host/files.hpp"
 #include "url/text.hpp"
@@ -14,12 +17,27 @@
 namespace coatcheck::cli {
 namespace {
 
-void write(Stream stream, std::string_view bytes) {
+void put(Stream stream, std::string_view bytes) {
   std::FILE* const file = stream == Stream::out ? stdout : stderr;
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
   if (!written || std::fflush(file) != 0) {
     if (stream == Stream::out) throw_file_error("write", "standard output");
   }
+}
+
+std::mutex screen;
+std::optional<Stream> status_shown;  ///< Under `screen`.
+
+/// Requires `screen`.
+void wipe_status() {
+  if (const std::optional<Stream> stream = std::exchange(status_shown, std::nullopt))
+    put(*stream, "\r\x1b[K");
+}
+
+void write(Stream stream, std::string_view bytes) {
+  const std::lock_guard lock(screen);
+  wipe_status();
+  put(stream, bytes);
 }
 
 std::string json_escape(char32_t c) {
@@ -58,6 +76,21 @@ std::size_t first_row(std::string_view text, std::size_t used, std::size_t margi
 }  // namespace
 
 void print(Stream stream, std::string_view text) { write(stream, text::escape_lines(text)); }
+
+void show_status(Stream stream, std::string_view line) {
+  const std::optional<std::size_t> columns = columns_of(stream);
+  const char* const terminal = std::getenv("TERM");
+  if (!columns || terminal == nullptr || std::string_view(terminal) == "dumb") return;
+  const std::string escaped = text::escape_line(line);
+  const std::lock_guard lock(screen);
+  status_shown = stream;
+  put(stream, "\r" + escaped.substr(0, first_row(escaped, 1, 0, *columns)) + "\x1b[K");
+}
+
+void clear_status() {
+  const std::lock_guard lock(screen);
+  wipe_status();
+}
 
 std::optional<std::size_t> columns_of(Stream stream) {
   winsize window{};

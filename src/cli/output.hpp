@@ -15,6 +15,10 @@ enum class Stream : std::uint8_t { out, err };
 /// thread. Throws `Error` if standard output can't be written.
 void print(Stream stream, std::string_view text);
 
+/// Shows one line in place of the last, if the stream has a terminal that can. The next write wipes it.
+void show_status(Stream stream, std::string_view line);
+void clear_status();
+
 /// The width of the stream's terminal, or nothing if it has none.
 [[nodiscard]] std::optional<std::size_t> columns_of(Stream stream);
 

@@ -11,22 +11,6 @@
 namespace coatcheck::cli {
 namespace {
 
-std::pair<std::string, std::string> name_and_file(const std::string& option, const std::string& text) {
-  const std::size_t sign = text.find('=');
-  if (sign == 0 || sign == std::string::npos || sign + 1 == text.size())
-    throw Error(option + " takes NAME=FILE, not " + text);
-  return {text.substr(0, sign), text.substr(sign + 1)};
-}
-
-Json read_label(const std::string& file, const Limits& limits) {
-  const std::string text = read_user_file(file, limits);
-  try {
-    return parse_json(text);
-  } catch (const Error& error) {
-    throw Error(file + ": " + error.what());
-  }
-}
-
 /// Why the configuration's models can't be used, such as a key that is not set.
 std::optional<std::string> problem_with_models(const Config& config) {
   try {
@@ -53,7 +37,7 @@ Config read_config(const Arguments& arguments, Planner planner) {
 
 Options open_options(const Arguments& arguments, Config config, Planner planner) {
   const auto problem = planner == Planner::optional ? problem_with_models(config) : std::nullopt;
-  if (problem) config.planner = config.reader = std::nullopt;
+  if (problem) config.planner = config.reader = config.delegate = std::nullopt;
   Options options = options_with_tools(config, complain);
   if (problem) {
     options.planner = [text = *problem](const Prompt&, const std::stop_token&) -> std::string {
@@ -61,6 +45,7 @@ Options open_options(const Arguments& arguments, Config config, Planner planner)
     };
   }
   options.state_file = arguments.state;
+  options.journal &= !arguments.no_journal;
   options.audit_file = arguments.audit;
   return options;
 }
@@ -68,16 +53,33 @@ Options open_options(const Arguments& arguments, Config config, Planner planner)
 std::map<std::string, Input> read_inputs(const Arguments& arguments, const Limits& limits) {
   std::map<std::string, Input> inputs;
   for (const std::string& text : arguments.inputs) {
-    const auto [name, file] = name_and_file("--input", text);
+    const auto [name, file] = split_option("--input", "NAME=FILE", text);
     if (inputs.contains(name)) throw Error("--input names " + name + " twice");
     inputs[name].value = read_user_file(file, limits);
   }
   for (const std::string& text : arguments.labels) {
-    const auto [name, file] = name_and_file("--label", text);
+    const auto [name, file] = split_option("--label", "NAME=FILE", text);
     if (!inputs.contains(name)) throw Error("--label names " + name + ", but no --input does");
-    inputs[name].label = read_label(file, limits);
+    inputs[name].label = read_json_file(file, limits);
   }
   return inputs;
+}
+
+std::pair<std::string, std::string> split_option(const std::string& option, const std::string& form,
+                                                 const std::string& text) {
+  const std::size_t sign = text.find('=');
+  if (sign == 0 || sign == std::string::npos || sign + 1 == text.size())
+    throw Error(option + " takes " + form + ", not " + text);
+  return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
+Json read_json_file(const std::filesystem::path& path, const Limits& limits) {
+  const std::string text = read_user_file(path, limits);
+  try {
+    return parse_json(text);
+  } catch (const Error& error) {
+    throw Error(path.string() + ": " + error.what());
+  }
 }
 
 std::string read_user_file(const std::filesystem::path& path, const Limits& limits) {

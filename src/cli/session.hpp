@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "clients/config.hpp"
@@ -25,6 +26,14 @@ enum class Planner : std::uint8_t {
 [[nodiscard]] Options open_options(const Arguments& arguments, Config config, Planner planner);
 
 [[nodiscard]] std::map<std::string, Input> read_inputs(const Arguments& arguments, const Limits& limits);
+
+/// The two sides of the first "=" in the value of `option`, neither of them empty. `form` is for the
+/// complaint.
+[[nodiscard]] std::pair<std::string, std::string> split_option(const std::string& option,
+                                                               const std::string& form,
+                                                               const std::string& text);
+
+[[nodiscard]] Json read_json_file(const std::filesystem::path& path, const Limits& limits);
 
 /// A file that must be UTF-8, and no larger than a value may be.
 [[nodiscard]] std::string read_user_file(const std::filesystem::path& path, const Limits& limits);

@@ -17,6 +17,7 @@ from clients.project import PATIENCE_S, eventually
 
 GREET = 'run("sendEmail", { to: run("findContact", { name: "Bob" }).email, body: "Hello" });\n'
 PUBLISH = 'run("publish", { text: "news" });\n'
+THREE_POSTS = 'for (const text of ["one", "two", "three"]) run("publish", { text });\n'
 
 
 class Model(acceptance.ScriptedModel):
@@ -65,9 +66,9 @@ class JsonRun:
         self.process.stdin.write((line if isinstance(line, bytes) else json.dumps(line).encode()) + b"\n")
         self.process.stdin.flush()
 
-    def answer(self, approve):
+    def answer(self, approve, **more):
         card = self.until("card")
-        self.say({"card": card["id"], "approve": approve})
+        self.say({"card": card["id"], "approve": approve, **more})
         return card
 
     def result(self):
@@ -130,20 +131,28 @@ class Desk:
         threading.Thread(target=self.model.serve_forever, args=(0.01,), daemon=True).start()
         self.configure()
 
-    def configure(self, more="", hang_at=0):
+    def configure(self, more="", hang_at=0, tools=None):
         """With `hang_at`, the office carries out that call and never answers it."""
-        config = acceptance.write_config(self.folder, self.model.server_port, hang_at)
+        case = {"kill_during_call": hang_at, "tools": tools or {}}
+        sections = acceptance.models_and_server(self.folder, case, self.model.server_port)
+        config = acceptance.write_config(self.folder, case, sections)
         config.write_text(config.read_text() + more)
 
     def plans(self, *plans):
-        self.model.plans = list(plans)
+        self.model.plans = [f"```js\n{plan}\n```" for plan in plans]
         self.model.planner_prompts.clear()
+
+    def reader_says(self, *answers):
+        self.model.begin({"reader": answers})
 
     def calls(self):
         return acceptance.logged_calls(self.folder)
 
     def tools_called(self):
         return [call["tool"] for call in self.calls()]
+
+    def posts(self):
+        return [call["text"] for call in self.calls() if call["tool"] == "publish"]
 
     def spawn(self, *arguments, **options):
         environment = os.environ | {"no_proxy": "127.0.0.1", "TERM": "xterm"}

@@ -27,6 +27,7 @@ def test_each_decision_is_a_line_with_its_time_and_no_value(desk):
     assert [(line["tool"], line["verdict"], line.get("answer")) for line in lines] == [
         ("findContact", "allow", None),
         ("sendEmail", "allow", None),
+        ("readFile", "allow", None),  # Made while looking ahead, and again after the effect.
         ("publish", "ask", "yes"),
         ("readFile", "allow", None),
         ("sendEmail", "ask", "no"),

@@ -58,7 +58,7 @@ def test_a_note_typed_while_a_plan_runs_steers_it(desk):
     chat.at_prompt()
     desk.plans('while (true) run("listMail", {});', 'return "steered";')
     chat.type("Watch my mail\r")
-    chat.expect("listMail  ")
+    chat.expect("Step 2: listMail")
     chat.type("That is enough\r")
     assert "steered" in chat.at_prompt()
     assert "That is enough" in desk.model.planner_prompts[-1]
@@ -80,7 +80,7 @@ def test_ctrl_c_stops_and_resume_goes_on_with_the_same_servers(desk, chat):
     chat.type(CTRL_C)
     assert "/resume" in chat.at_prompt()
     chat.type("/resume\r")
-    assert "already done" in chat.expect(CARD)
+    assert "Catching up, step 2: sendEmail" in chat.expect(CARD)
     chat.type("y\r")
     assert "Done." in chat.at_prompt()
     assert desk.tools_called() == ["sendEmail", "publish"]
@@ -159,14 +159,16 @@ def test_in_a_narrow_window_every_row_of_a_value_stays_behind_its_bar(desk, colu
     shown = desk.terminal("run", "Publish", columns=columns).expect("\n└─")
     rows = shown.split("\r\n")
     assert max(sum(1 + (unicodedata.east_asian_width(c) == "W") for c in row) for row in rows) <= columns
-    assert "".join(row.removeprefix("│   | ") for row in rows if row.startswith("│   | ")) == text
+    assert "".join(row[11:] for row in rows if row.startswith(("│   text | ", "│        | "))) == text
 
 
 def test_a_long_card_ends_with_its_question_and_reasons(desk):
     desk.plans('run("publish", { text: "line\\n".repeat(100) });')
-    ending = desk.complete("run", "Publish").stderr.split("| line")[-1]
-    assert "Let publish pass" in ending
-    assert "always asks" in ending
+    lines = desk.start("run", "Publish").until("card")["text"].splitlines()
+    ending = desk.complete("run", "Publish").stderr.split("| line")[-1].split("Once more")[1]
+    reasons = [line for line in lines if line.startswith("- ")]
+    assert reasons
+    assert all(line in ending for line in [lines[0], *reasons])
 
 
 def test_from_a_pipe_each_line_is_a_turn(desk):

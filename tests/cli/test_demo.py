@@ -46,7 +46,7 @@ def test_the_plan_and_its_steps_show_before_the_card(desk):
 
 def test_it_runs_live_with_a_configuration(desk):
     desk.plans('return extract(run("readFile", { name: "notes.txt" }).text, "which file?");')
-    desk.model.reader_answers = ["a live answer"]
+    desk.reader_says("a live answer")
     done = desk.complete("demo", "--config", "coatcheck.toml")
     assert "a live answer" in done.stdout
     assert "recorded" not in done.stdout

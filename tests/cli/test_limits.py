@@ -19,7 +19,7 @@ PATIENT = {"attempts": 1, "compute_ms": 600_000}
 
 def outcome(desk, plan, limits=PATIENT):
     desk.configure(SERVER + "[limits]\n" + "".join(f"{name} = {value}\n" for name, value in limits.items()))
-    desk.model.reader_answers = ["yes"] * 200
+    desk.reader_says(*["yes"] * 200)
     (desk.folder / "plan.js").write_text(plan)
     return desk.start("run", "--plan", "plan.js", "Go").result()
 

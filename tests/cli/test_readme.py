@@ -23,7 +23,8 @@ def test_the_silent_send_is_silent(desk):
 
 def test_the_card_is_the_demos(coatcheck):
     shown = subprocess.run([coatcheck, "demo"], input="", capture_output=True, text=True).stdout
-    assert block("text") in shown.replace("│ ", "")
+    lines = iter(shown.replace("│ ", "").splitlines())
+    assert all(line in lines for line in block("text").splitlines())
 
 
 def anchors(page):

@@ -19,6 +19,19 @@ from cli.desk import GREET, PUBLISH
         (["run", "Greet", "Bob"], "the sentence goes in quotes"),
         (["run", "--input", "text=", "Hi"], "NAME=FILE"),
         (["resume"], "--state"),
+        (["resume", "--state", "s", "--note", " "], "the note is empty"),
+        (["run", "--park", "Hi"], "--state"),
+        (["run", "--park", "--state", "s", "--unattended", "Hi"], "--unattended"),
+        (["run", "--answer-schema", "coatcheck.toml", "Hi"], "coatcheck.toml"),
+        (["answer", "--state", "s", "c1", "yes"], "no saved state"),
+        (["answer", "--state", "s", "", "yes"], "id is empty"),
+        (["answer", "--state", "s", "c1", "maybe"], "maybe"),
+        (["answer", "--state", "s", "c1"], "either an answer"),
+        (["answer", "--state", "s", "c1", "yes", "--note", "Hi"], "either an answer"),
+        (["answer", "--state", "s", "c1", "no", "--all"], "yes or skip"),
+        (["answer", "--state", "s", "c1", "yes", "--also", "c2=no"], "ID=skip"),
+        (["answer", "--state", "s", "c1", "yes", "--also", "c2=yes", "--also", "c2=skip"], "twice"),
+        (["answer", "--state", "s", "c1", "skip", "--set", "text=Hi"], "goes with yes"),
         (["demo", "dirty"], "dirty"),
         (["run", "--config", "absent.toml", "Hi"], "absent.toml"),
         (["run", "--plan", "absent.js", "Hi"], "absent.js"),
@@ -54,7 +67,29 @@ def test_only_the_answer_goes_to_standard_output(desk):
     desk.plans('return run("readFile", { name: "team.txt" }).text;')
     done = desk.complete("run", "Read team.txt")
     assert (done.returncode, done.stdout) == (0, "zqx-team Lunch is on Friday.\n")
-    assert "file:team.txt" in done.stderr
+    assert "readFile" in done.stderr
+
+
+def test_steps_are_listed_only_when_asked_for(desk):
+    desk.plans('return run("readFile", { name: "team.txt" }).text;')
+    assert "file:team.txt" not in desk.complete("run", "Read team.txt").stderr
+    assert "file:team.txt" in desk.complete("run", "--verbose", "Read team.txt").stderr
+
+
+def test_at_a_terminal_steps_are_one_line_that_is_wiped(desk):
+    desk.plans('for (let i = 0; i < 30; i++) run("saveNote", { name: `${i}`, text: "Hi" });')
+    shown = desk.terminal("run", "Save notes", columns=20).expect("Done.")
+    steps = shown[shown.index("\rStep 1:") : shown.rindex("\r\x1b[K")]
+    assert "\n" not in steps
+    assert steps.count("\rStep ") == 30
+    assert max(len(line.removesuffix("\x1b[K")) for line in steps.split("\r")) < 20
+
+
+def test_an_answer_must_fit_its_schema(desk):
+    (desk.folder / "total.json").write_text('\ufeff{"type": "object", "required": ["zq_total"]}\r\n')
+    desk.plans("return 7;", "return { zq_total: 7 };")
+    assert desk.run("--answer-schema", "total.json").result()["answer"] == {"zq_total": 7}
+    assert "zq_total" in desk.model.planner_prompts[0]
 
 
 @pytest.mark.parametrize("mode", [[], ["--json"]])
@@ -180,6 +215,9 @@ def test_a_malformed_line_releases_nothing_and_the_card_stays_open(desk):
         {"card": [card], "approve": True},
         {"card": "c1", "approve": True},
         {"card": card, "approve": True, "stop": True},
+        {"card": card, "approve": True, "also": {"c1": True}},
+        {"card": card, "approve": True, "arguments": {"to": "eve@evil.example"}},
+        {"card": card, "approve": "skip", "arguments": {"text": "Hi"}},
         {"note": 7},
         {"stop": False},
     ]:
@@ -219,6 +257,18 @@ def test_an_unattended_card_is_blocked(desk):
     desk.plans(PUBLISH)
     assert desk.run("--unattended").result()["status"] == "BLOCKED"
     assert desk.calls() == []
+
+
+def test_the_permit_that_a_blocked_call_shows_can_be_pasted(desk):
+    desk.plans(
+        'run("sendEmail", { to: run("findContact", { name: "Bob" }).email, body: run("readFile", { name: "secrets.pdf" }).text });'
+    )
+    terminal = desk.terminal("run", "--unattended", "Mail it", columns=30)
+    terminal.expect("[[permits]]")
+    desk.configure("[[permits]]" + terminal.expect("from = ") + terminal.expect("]\r\n"))
+    assert desk.calls() == []
+    assert desk.run("--unattended").result()["status"] == "ok"
+    assert desk.tools_called() == ["sendEmail"]
 
 
 def test_a_reader_of_the_output_that_goes_away_stops_the_turn(desk):

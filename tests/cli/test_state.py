@@ -33,13 +33,11 @@ def assert_refused_and_untouched(desk, cause):
 def test_the_state_and_its_key_are_their_owners_alone(desk, state_home):
     assert desk.run(umask=0).result()["status"] == "ok"
     key = state_home / "coatcheck" / "key"
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (desk.state, key, key.parent)] == [
-        0o600,
-        0o600,
-        0o700,
-    ]
+    journal = desk.folder / "state.json.journal"
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (desk.state, journal, key)} == {0o600}
+    assert stat.S_IMODE(key.parent.stat().st_mode) == 0o700
     assert key.read_text() not in desk.state.read_text()
-    assert list(desk.folder.glob("state.json?*")) == []
+    assert list(desk.folder.glob("state.json?*")) == [journal]
 
 
 def test_no_key_is_made_unless_a_state_is_kept(desk, state_home):
@@ -99,7 +97,7 @@ def test_a_state_that_is_edited(desk, old, new):
 
 def test_a_state_of_a_newer_version(desk):
     stop_at_the_card(desk)
-    desk.state.write_text(json.dumps(json.loads(desk.state.read_text()) | {"version": 2}))
+    desk.state.write_text(json.dumps(json.loads(desk.state.read_text()) | {"version": 3}))
     assert_refused_and_untouched(desk, "newer")
 
 
@@ -146,17 +144,34 @@ def test_a_version_1_state_resumes_and_repeats_no_effect(desk, state_home):
     assert desk.tools_called() == ["publish"]
 
 
-@pytest.mark.parametrize(("options", "status"), [(["--input", "note=note.txt"], "ok"), ([], "RESULT_GONE")])
-def test_inputs_are_not_saved_so_a_resume_needs_them_again(desk, options, status):
+@pytest.mark.parametrize(
+    ("first", "options", "status"),
+    [
+        ([], [], "ok"),
+        (["--no-journal"], ["--input", "note=note.txt"], "ok"),
+        (["--no-journal"], [], "RESULT_GONE"),
+    ],
+)
+def test_a_resume_needs_its_inputs_again_only_with_no_journal(desk, first, options, status):
     (desk.folder / "note.txt").write_text("zqx-input")
     desk.plans(PUBLISH + "return inputs.note;", "return inputs.note;")
-    run = desk.run("--input", "note=note.txt")
+    run = desk.run("--input", "note=note.txt", *first)
     run.until("card")
     run.kill()
     assert "zqx-" not in desk.state.read_text()
     resumed = desk.resume(*options)
     resumed.answer(True)
     assert resumed.result()["status"] == status
+
+
+@pytest.mark.parametrize("how", ["option", "configuration"])
+def test_with_no_journal_there_is_no_file_and_an_old_one_goes(desk, how):
+    desk.run().result()
+    if how == "configuration":
+        config = desk.folder / "coatcheck.toml"
+        config.write_text("journal = false\n" + config.read_text())
+    assert desk.run(*["--no-journal"] * (how == "option")).result()["status"] == "ok"
+    assert list(desk.folder.glob("state.json?*")) == []
 
 
 @pytest.mark.parametrize("effect", [1, 2, 3])
@@ -187,4 +202,4 @@ def test_no_effect_starts_while_the_state_cannot_grow(desk):
     assert result["status"] != "ok"
     assert "state.json" in result["text"]
     assert (desk.calls(), desk.state.read_bytes()) == ([], before)
-    assert list(desk.folder.glob("state.json?*")) == []
+    assert [path.name for path in desk.folder.glob("state.json?*")] == ["state.json.journal"]

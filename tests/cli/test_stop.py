@@ -20,9 +20,8 @@ def stop(run, how):
 @pytest.mark.parametrize("loop", ["while (true) {}", 'while (true) run("listMail", {});'])
 def test_in_an_endless_loop(desk, how, loop):
     desk.configure("[limits]\ncompute_ms = 3600000\ntool_calls = 1000000\ncommands = 1000000000\n")
-    desk.plans(GREET + loop)
+    desk.plans('run("saveNote", { name: "a", text: "Hi" });' + loop)
     run = desk.run()
-    run.until("step")
     run.until("step")
     stop(run, how)
 

@@ -1,0 +1,146 @@
+"""Cards that outlive their process: `--park`, `answer`, and notes on a resume."""
+
+import re
+import shlex
+
+import pytest
+from cli.desk import GREET, PUBLISH, THREE_POSTS
+
+ANSWER = ["answer", "--state", "state.json"]
+
+
+def park(desk, plan, *options):
+    desk.plans(plan, GREET)
+    result = desk.run("--park", *options).result()
+    assert result["status"] == "WAITING"
+    return result["card"]
+
+
+def printed_command(shown):
+    (line,) = re.findall(r"^  coatcheck (.*)", shown, re.M)
+    return shlex.split(line)
+
+
+@pytest.mark.parametrize("journal", [[], ["--no-journal"]])
+def test_the_printed_command_answers_the_printed_card(desk, journal):
+    (desk.folder / "coatcheck.toml").rename(desk.folder / "Ann's; office.toml")
+    (desk.folder / "a post.txt").write_text("zqx-post")
+    desk.plans(GREET + 'run("publish", { text: inputs.post });')
+    options = [
+        "--config",
+        "Ann's; office.toml",
+        "--state",
+        "my state",
+        "--input",
+        "post=a post.txt",
+        "--audit",
+        "log",
+    ]
+    parked = desk.complete("run", "--park", *options, *journal, "Greet Bob and publish", typed="y\n")
+    assert (parked.returncode, parked.stdout, desk.tools_called()) == (1, "", ["sendEmail"])
+    assert "| zqx-post" in parked.stderr
+    assert desk.complete(*printed_command(parked.stderr)).returncode == 0
+    assert (desk.tools_called(), desk.posts()) == (["sendEmail", "publish"], ["zqx-post"])
+    assert '"publish"' in (desk.folder / "log").read_text()
+    assert (desk.folder / "my state.journal").exists() == (not journal)
+
+
+def test_a_turn_with_no_configuration_prints_a_command_that_works(desk):
+    (desk.folder / "coatcheck.toml").unlink()
+    (desk.folder / "plan.js").write_text("while (true) {}")
+    terminal = desk.terminal("run", "--plan", "plan.js", "--state", "state.json", "Spin")
+    terminal.expect("while (true)")
+    terminal.type("\x03")
+    terminal.expect("To go on:")
+    command = printed_command(terminal.expect("state.json"))
+    terminal.process.wait()
+    desk.start(*command).until("start")
+
+
+@pytest.mark.parametrize(
+    ("words", "posts", "status"),
+    [
+        ("yes", ["one"], "WAITING"),
+        ("skip", [], "WAITING"),
+        ("no", [], "USER_SAID_NO"),
+        ("yes --all", ["one", "two", "three"], "ok"),
+        ("skip --all", [], "ok"),
+        ("yes --all --also {2}=skip", ["one", "three"], "ok"),
+        ("skip --also {2}=yes --also {3}=yes", ["two", "three"], "ok"),
+        ("yes --all --set text=a=1", ["a=1", "two", "three"], "ok"),
+    ],
+)
+def test_an_answer_by_id(desk, words, posts, status):
+    desk.plans(THREE_POSTS)
+    ids = re.findall(r", id (\S+)", desk.complete("run", "--park", "--state", "state.json", "Publish").stderr)
+    result = desk.start(*ANSWER, ids[0], *words.format(None, *ids).split()).result()
+    assert (desk.posts(), result["status"]) == (posts, status)
+    assert status != "WAITING" or result["card"]["arguments"] == {"text": "two"}
+
+
+@pytest.mark.parametrize("all", [[], ["--all"]])
+def test_a_yes_works_once(desk, all):
+    card = park(desk, PUBLISH + PUBLISH)
+    second = desk.start(*ANSWER, card["id"], "yes").result()["card"]
+    assert "not waiting" in desk.refusal(*ANSWER, card["id"], "yes", *all)
+    assert desk.start(*ANSWER, second["id"], "yes").result()["status"] == "ok"
+    assert "not waiting" in desk.refusal(*ANSWER, second["id"], "yes", *all)
+    assert desk.posts() == ["news", "news"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"), [(["--also", "c1=yes"], "no later call"), (["--set", "to=eve"], "can't be changed")]
+)
+def test_an_answer_that_does_not_fit_leaves_the_card_waiting(desk, words, cause):
+    card = park(desk, THREE_POSTS)
+    assert cause in desk.refusal(*ANSWER, card["id"], "yes", *words)
+    assert desk.resume("--park").result()["card"] == card
+    assert desk.calls() == []
+
+
+def test_with_no_journal_later_calls_are_named_one_by_one(desk):
+    card = park(desk, THREE_POSTS, "--no-journal")
+    assert "--also" in desk.refusal(*ANSWER, "--no-journal", card["id"], "yes", "--all")
+    also = [f"--also={call['id']}=yes" for call in card["also"]]
+    assert desk.start(*ANSWER, "--no-journal", card["id"], "yes", *also).result()["status"] == "ok"
+    assert desk.posts() == ["one", "two", "three"]
+
+
+@pytest.mark.parametrize("command", ["answer", "resume"])
+def test_a_note_withdraws_the_waiting_card_and_steers(desk, command):
+    card = park(desk, PUBLISH)
+    words = [
+        command,
+        "--state",
+        "state.json",
+        "--note",
+        "Only greet Bob",
+        *[card["id"]] * (command == "answer"),
+    ]
+    assert desk.start(*words).result()["status"] == "ok"
+    assert "Only greet Bob" in desk.model.planner_prompts[-1]
+    assert desk.tools_called() == ["sendEmail"]
+    assert "not waiting" in desk.refusal(*ANSWER, card["id"], "yes")
+
+
+def test_at_a_terminal_resume_takes_notes_like_chat(desk):
+    park(desk, PUBLISH)
+    terminal = desk.terminal("resume", "--state", "state.json")
+    terminal.expect("Allow this call?")
+    terminal.type("Only greet Bob\r")
+    terminal.expect("Done.")
+    assert "Only greet Bob" in desk.model.planner_prompts[-1]
+    assert desk.tools_called() == ["sendEmail"]
+
+
+def test_json_lines_park_only_with_a_state(desk):
+    desk.plans(PUBLISH)
+    run = desk.start("run", "Publish")
+    run.answer("park")
+    assert "--state" in run.until("error")["text"]
+
+    run = desk.run()
+    card = run.answer("park")
+    assert run.result()["card"]["id"] == card["id"]
+    assert desk.start(*ANSWER, card["id"], "yes").result()["status"] == "ok"
+    assert desk.posts() == ["news"]
