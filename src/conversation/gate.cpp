@@ -67,7 +67,15 @@ class Gate {
         if (reply != nullptr) co_return co_await finish_effect(*reply);
         continue;
       }
-      if (grant || !permitted_.empty()) co_await run_.save();  // So that neither counts twice.
+      // A yes or a permit is used up before the call leaves, so a kill can't make it count twice.
+      if (grant || !permitted_.empty()) {
+        if (run_.journal.expect("start", key_) == nullptr) {
+          run_.journal.add("start", key_);
+          co_await run_.save();
+        } else if (!run_.journal.is_next("reply", key_)) {
+          continue;
+        }
+      }
       co_return co_await read(false);
     }
   }

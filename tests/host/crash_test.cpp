@@ -64,7 +64,8 @@ class World {
     }
     check_files();
     for (const auto& file : std::filesystem::directory_iterator(folder_ / ".")) {
-      CHECK_FALSE(file.path().filename().string().starts_with("state.json."));
+      const std::string name = file.path().filename();
+      CHECK((!name.starts_with("state.json.") || name == "state.json.journal"));
     }
   }
 
@@ -167,7 +168,7 @@ TEST_CASE("the workers are killed at each point, and the planner tries again") {
   const int points = points_in_a_quiet_run();
   for (int point = 1; point <= points; ++point) {
     CAPTURE(point);
-    World world(Answer::no);
+    World world(Answer::skip);
     CHECK(world.work(Mishap::workers_killed, point) == "ok");
     for (const char* body : bodies) CHECK(world.count("effects", body) == 1);
     world.check_files();
