@@ -121,13 +121,14 @@ struct Result {
   std::string text;  ///< Safe to show: the answer or why there is none, and what was skipped.
   std::vector<Skipped> skipped;
   std::optional<Card> card;  ///< For `WAITING`.
-  Json permit;  ///< For a call that was `BLOCKED` with nobody to ask: the narrowest permit for it, if any.
+  /// For a call that was `BLOCKED` with nobody to ask: the narrowest permits that would allow it, if any can.
+  JsonArray permits;
   TurnUsage usage;
 };
 
 /// `{"id", "tool", "arguments", "reasons": [{"code", "argument", "origins"}], "text", "editable", "also"}`
 [[nodiscard]] JsonObject to_json(const Card& card);
-/// `{"status", "answer", "label", "text", "skipped", "usage"}`, and `card` and `permit` where there is one.
+/// `{"status", "answer", "label", "text", "skipped", "usage"}`, and `card` and `permits` where there are any.
 [[nodiscard]] JsonObject to_json(const Result& result);
 /// `{"approve": true | false | "skip" | "park", "arguments"?, "also"?: {ID: true | "skip"}}`
 [[nodiscard]] JsonObject to_json(const CardAnswer& answer);

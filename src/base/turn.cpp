@@ -66,7 +66,7 @@ JsonObject to_json(const Result& result) {
                              {"reader", to_json(result.usage.reader)},
                              {"delegate", to_json(result.usage.delegate)}};
   if (result.card) json["card"] = to_json(*result.card);
-  if (!result.permit.is_null()) json["permit"] = result.permit;
+  if (!result.permits.empty()) json["permits"] = result.permits;
   return json;
 }
 

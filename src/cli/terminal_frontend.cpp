@@ -119,7 +119,7 @@ void TerminalFrontend::show_result(const Result& result) {
   const std::string text = result.text.ends_with('\n') ? result.text : result.text + "\n";
   if (result.status == Status::ok) return print(Stream::out, text);
   const std::string line = std::string(name_of(result.status)) + ": " + text;
-  result.permit.is_object() ? print(progress_, line)
+  !result.permits.empty() ? print(progress_, line)
                             : say(line);  // A permit that is folded could not be pasted.
 }
 

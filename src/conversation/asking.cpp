@@ -61,7 +61,7 @@ class Asker {
     if (run_.turn.unattended ||
         !(run_.setup.can_ask || !record.card.empty() || !session_.visit.given.card.empty())) {
       audit_decision(walk_, call_, decision_.findings, "block");
-      session_.visit.result.permit = narrowest_permit(call_, decision_);
+      session_.visit.result.permits = narrowest_permits(call_, decision_);
       fail(Status::blocked, Advice("A call needs the user's approval, and there is nobody to ask."),
            card.text);
     }

@@ -7,22 +7,27 @@
 
 namespace coatcheck {
 
-Json narrowest_permit(const Call& call, const Decision& decision) {
-  std::set<std::string> reasons;
+JsonArray narrowest_permits(const Call& call, const Decision& decision) {
+  std::set<std::string> from_tools;
+  std::set<std::string> from_elsewhere;
   std::set<std::string> tools;
-  bool all_from_tools = true;
   for (const Finding& finding : decision.findings) {
-    if (finding.why >= Why::undeclared_tool) return nullptr;
-    reasons.insert(name_of(finding.why));
-    const std::vector<OriginPtr> sources = sources_of(finding);
-    for (const OriginPtr& origin : sources) tools.insert(origin->tool);
-    all_from_tools &= !sources.empty() && !tools.contains("");
+    std::set<std::string> behind;
+    for (const OriginPtr& origin : sources_of(finding)) behind.insert(origin->tool);
+    const bool traced = !behind.empty() && !behind.contains("");
+    if (finding.why >= Why::undeclared_tool || (!traced && finding.why == Why::hidden_document)) return {};
+    (traced ? from_tools : from_elsewhere).insert(name_of(finding.why));
+    if (traced) tools.merge(behind);
   }
-  if (!all_from_tools && reasons.contains(name_of(Why::hidden_document))) return nullptr;
-  JsonObject permit{{"tool", call.tool}, {"reasons", boost::json::value_from(reasons)}};
-  if (!call.contract->stays_in() || decision.viewers.anyone) permit["seen_by"] = decision.viewers.to_json();
-  if (all_from_tools) permit["from"] = boost::json::value_from(tools);
-  return permit;
+  JsonArray permits;
+  for (const std::set<std::string>* reasons : {&from_tools, &from_elsewhere}) {
+    if (reasons->empty()) continue;
+    JsonObject permit{{"tool", call.tool}, {"reasons", boost::json::value_from(*reasons)}};
+    if (!call.contract->stays_in() || decision.viewers.anyone) permit["seen_by"] = decision.viewers.to_json();
+    if (reasons == &from_tools) permit["from"] = boost::json::value_from(tools);
+    permits.emplace_back(std::move(permit));
+  }
+  return permits;
 }
 
 std::string as_toml(const JsonObject& permit) {

@@ -45,9 +45,9 @@ void add_remarks(const Run& run, Result& result) {
   }
   // They come first, where nothing in the answer can hide them.
   if (!remarks.empty()) result.text = remarks + "\n\n" + result.text;
-  if (result.permit.is_object())
-    result.text +=
-        "\n\nThis permit would allow it:\n\n" + url::inert_text(as_toml(result.permit.get_object()));
+  if (!result.permits.empty()) result.text += "\n\nTo allow it in advance, add this to the configuration:";
+  for (const Json& permit : result.permits)
+    result.text += "\n\n" + url::inert_text(as_toml(permit.as_object()));
 }
 
 }  // namespace coatcheck

@@ -53,9 +53,18 @@ TEST_CASE("an origin that no tool made never matches `from`") {
 TEST_CASE("a blocked call reports the narrowest permit, and that permit allows it") {
   const Trace blocked = digest(nullptr, "mail", "ann", true);
   CHECK(blocked.result.status == Status::blocked);
-  CHECK(blocked.result.permit == permit(R"("seen_by": ["ann@corp.example"], "from": ["mail"])"));
+  CHECK(blocked.result.permits.at(0) == permit(R"("seen_by": ["ann@corp.example"], "from": ["mail"])"));
   CHECK(blocked.result.text.find("[[permits]]\ntool = \"send\"") != std::string::npos);
-  CHECK(digest(blocked.result.permit, "mail", "ann", true).calls_of("send") == 2);
+  CHECK(digest(blocked.result.permits.at(0), "mail", "ann", true).calls_of("send") == 2);
+}
+
+TEST_CASE("a secret for an address that no tool gave takes two permits") {
+  const Trace blocked = digest(nullptr, "vault", "eve", true);
+  REQUIRE(blocked.result.permits.size() == 2);
+  Setup setup = office_setup();
+  setup.permits = blocked.result.permits;
+  const std::string mail = R"(["build", {"to": ["eve@corp.example"], "body": 0}], ["run", "send", 1])";
+  CHECK(play(scripted({plan({run("vault"), mail})}), {sentence, {}, true}, setup).calls_of("send") == 1);
 }
 
 TEST_CASE("a faulty permit is an error that names the cause") {

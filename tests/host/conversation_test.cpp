@@ -169,7 +169,7 @@ TEST_CASE_FIXTURE(Desk, "a call does not happen if its decision or its ledger en
   }
   SUBCASE("the entry") {
     options.save = [](const std::string& state) {
-      if (holds(state, R"("finished")")) throw Error("no room");
+      if (holds(state, R"("settled":false)")) throw Error("no room");
     };
   }
   const Result result = run({save_a_note});
@@ -236,6 +236,7 @@ TEST_CASE_FIXTURE(Desk, "workers start ahead, stay between turns, and are replac
 
 TEST_CASE_FIXTURE(Desk,
                   "the driver hands back models, tools and cards, and takes only the open step's reply") {
+  options.planner = planning({});
   Driver driver(options);
   driver.begin({.sentence = "Go"});
   const Driver::Step question = driver.next();

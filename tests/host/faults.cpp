@@ -70,6 +70,7 @@ ssize_t __wrap_sendmsg(int socket, const msghdr* message, int flags) {
 
 // What a killed process wrote is there for the next one without a real sync, which is slow.
 int __wrap_fsync(int /*file*/) { return no_room() ? -1 : 0; }
+int __wrap_fdatasync(int file) { return __wrap_fsync(file); }
 
 int __wrap_rename(const char* from, const char* to) { return no_room() ? -1 : __real_rename(from, to); }
 
