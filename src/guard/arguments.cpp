@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "guard/code.hpp"
 #include "guard/fields.hpp"
 #include "guard/web_request.hpp"
 #include "url/outgoing.hpp"

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "guard/code.hpp"
 #include "guard/programs.hpp"
 #include "guard/shell.hpp"
 #include "guard/transfers.hpp"
@@ -15,7 +16,6 @@
 namespace coatcheck::guard {
 namespace {
 
-using url::Place;
 using Words = std::span<const Word>;
 constexpr std::size_t none = std::string_view::npos;
 
@@ -44,53 +44,42 @@ bool is_channel(const Word& file) {
   return file.computed || is_descriptor || file.text.starts_with("/dev/") || file.text.starts_with("/proc/");
 }
 
-/// A page can offer a link such as `https://evil.example/$SECRET`, to be copied into a shell.
-bool may_expand(std::string_view url) { return url.find_first_of("$`") != none; }
+/// Whether the command gives its words to people, who may follow a link but run no command.
+bool posts_prose(Words words) {
+  return words.size() > 1 && text::is_listed(words[0].text, "gh glab") &&
+         text::is_listed(words[1].text, "pr mr issue release");
+}
+
+/// The arguments of a program that makes a file of one of them.
+Words written_operands(Words words) {
+  for (std::size_t at = 0; at < words.size() && at < 2; ++at) {
+    if (text::is_listed(words[at].text, "tee mv cp ln")) return words.subspan(at + 1);
+  }
+  return {};
+}
+
+/// As `${name:=value}` does.
+bool assigns(const Word& word) {
+  const std::size_t brace = word.computed ? word.text.find("${") : none;
+  return brace != none && word.text.find('=', brace) != none;
+}
+
+/// Adds the last part of each path that `text` may hold.
+void add_file_names(std::string_view text, std::set<std::string>& names) {
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find_first_of(" \t\n@='\"();", start), text.size());
+    const std::string_view path = text.substr(start, end - start);
+    const bool is_descriptor = path.size() == 1 && text::is_digit(path[0]);
+    if (!path.empty() && !path.starts_with("/dev/") && !path.starts_with('-') && !is_descriptor)
+      names.insert(program_named(path));
+  }
+}
 
 /// `word` as a script would have it.
 std::string quoted(std::string_view word) {
   if (!word.empty() && word.find_first_of(" \t\n;|&<>") == none) return std::string(word);
   const char quote = word.find('\'') == none ? '\'' : '"';
   return quote + std::string(word) + quote;
-}
-
-/// Whether a network program's operand is more than a name that only the local network knows.
-bool names_public_host(std::string_view target) {
-  if (target.find("://") != none) return true;
-  const std::string_view authority = target.substr(0, target.find_first_of("/?#"));
-  const std::string_view host =
-      authority.substr(0, authority.rfind('@') == none ? authority.find(':') : none);
-  const bool is_number = host.size() > 7 && text::is_digit(host[0]);
-  const bool has_domain = host.find_first_of(".%[{") != none && host.find_first_not_of("0123456789.") != none;
-  return is_number || has_domain || std::ranges::count(host, '.') == 3 ||
-         !std::ranges::all_of(host, text::is_ascii);
-}
-
-/// Commands cut at line ends and operators, for text that is not Bash or does not parse.
-std::vector<SimpleCommand> rough_commands(std::string_view code) {
-  std::vector<SimpleCommand> commands(1);
-  char quote = 0;
-  bool in_word = false;
-  for (std::size_t at = 0; at < code.size(); ++at) {
-    const char c = code[at];
-    if (code.substr(at).starts_with("\\\n")) {
-      ++at;
-    } else if (c == '\n' || (quote == 0 && text::is_one_of(c, ";|&()"))) {
-      if (!commands.back().words.empty()) commands.emplace_back();
-      commands.back().piped = c == '|';
-      quote = 0;
-      in_word = false;
-    } else if (quote == 0 && text::is_blank(c)) {
-      in_word = false;
-    } else if (c == quote || (quote == 0 && text::is_one_of(c, "'\""))) {
-      quote = quote == 0 ? c : '\0';
-    } else {
-      if (!std::exchange(in_word, true)) commands.back().words.emplace_back();
-      commands.back().words.back().text += c;
-      commands.back().piped |= c == '<' && quote == 0;
-    }
-  }
-  return commands;
 }
 
 class Scan {
@@ -115,7 +104,7 @@ class Scan {
     }
     if (programs_ == Programs::known) return;
     outflow_.gives_links = false;
-    for (const std::string& comment : script.comments) add_urls(url::urls_in_prose(comment), true);
+    for (const std::string& comment : script.comments) add_urls_in(comment, true, outflow_);
   }
 
  private:
@@ -124,25 +113,23 @@ class Scan {
     std::vector<bool> checked(commands.size(), true);
     is_fed_on_.assign(commands.size(), false);
     if (programs_ == Programs::unknown) return checked;
-    std::set<std::string> files;  // That a later command names which is checked.
+    std::set<std::string> files;  // That a command names which is checked.
     const auto is_used = [&](const Word& file) { return files.contains(program_named(file.text)); };
-    for (std::size_t index = commands.size(), fed_from = index; index-- > 0;) {
-      const SimpleCommand& command = commands[index];
-      const bool is_tee = !command.words.empty() && command.words[0].text == "tee";
-      is_fed_on_[index] = index >= fed_from || command.feeds_process ||
-                          std::ranges::any_of(command.outputs, is_channel) ||
-                          std::ranges::any_of(command.outputs, is_used) ||
-                          (is_tee && std::ranges::any_of(command.words, is_used));
-      checked[index] = is_fed_on_[index] || !conduct_of(command).sends_nothing ||
-                       std::ranges::any_of(command.inputs, is_network_device);
-      if (!checked[index]) continue;
-      fed_from = std::min(fed_from, command.fed_from);
-      for (const auto* words : {&command.words, &command.inputs}) {
-        for (const Word& word : *words) {
-          const std::string_view name = url::trim_start(word.text, "@");
-          if (!name.starts_with("/dev/") && !name.empty() && name != "1" && name != "2")
-            files.insert(program_named(name));
-        }
+    // A loop or a named pipe lets a later command feed an earlier one, which the second round finds.
+    for (int round = 0; round < 2; ++round) {
+      for (std::size_t index = commands.size(), fed_from = index; index-- > 0;) {
+        const SimpleCommand& command = commands[index];
+        is_fed_on_[index] = index >= fed_from || command.feeds_process ||
+                            std::ranges::any_of(command.outputs, is_channel) ||
+                            std::ranges::any_of(command.outputs, is_used) ||
+                            std::ranges::any_of(written_operands(command.words), is_used);
+        checked[index] = is_fed_on_[index] || !conduct_of(command).sends_nothing ||
+                         std::ranges::any_of(command.inputs, is_network_device) ||
+                         std::ranges::any_of(command.words, assigns);
+        if (!checked[index]) continue;
+        fed_from = std::min(fed_from, command.fed_from);
+        for (const Word& word : command.words) add_file_names(word.text, files);
+        for (const Word& word : command.inputs) add_file_names(word.text, files);
       }
     }
     return checked;
@@ -183,6 +170,12 @@ class Scan {
 
   void check(const SimpleCommand& command, bool is_fed_on) {
     Words words = command.words;
+    if (programs_ == Programs::known && command.settings.empty() && posts_prose(words)) {
+      for (const auto* texts : {&command.words, &command.documents}) {
+        for (const Word& word : *texts) add_prose(word);
+      }
+      return;
+    }
     // A script's output may go anywhere, unless it is all that the command runs and nothing reads it.
     const bool stands_alone = starts_shell(words) && !is_fed_on && command.settings.empty();
     const std::optional<Transfer> transfer = transfer_in(command);
@@ -201,13 +194,19 @@ class Scan {
         line += argument(words[at]);
       }
     }
-    add_urls(url::hosts_in_command(line), false);
+    // The first word is surely a program, and its operands are what they seem.
+    const bool is_sure = !words.empty() && url::is_network_program(program_named(words[0].text));
+    if (!is_sure) add_likely_hosts(line, outflow_);
+    for (const std::string& host : is_sure ? url::hosts_in_command(line) : std::vector<std::string>())
+      outflow_.urls.push_back({.url = host, .is_computed = may_expand(host)});
 
     for (const Word& document : command.documents) {
       if (std::ranges::any_of(command.words, is_shell) || (transfer && transfer->cargo == Cargo::session)) {
         inner_script(document.text, Programs::unknown);
       } else {
-        add_urls(url::outgoing(document.text, Place::command), document.is_literal());
+        add_urls_in(document.text, document.is_literal(), outflow_);
+        add_likely_hosts(document.text, outflow_);
+        add_uploads(document.text, outflow_);
       }
     }
     for (const Word& file : command.inputs) redirection(file, Cargo::none);
@@ -216,8 +215,15 @@ class Scan {
 
   /// Adds the URLs of `word`, and returns it as a part of a line in which to seek bare hosts.
   std::string argument(const Word& word) {
-    add_urls(url::urls_in_code(word.text), word.is_literal());
+    add_urls_in(word.text, word.is_literal(), outflow_);
+    if (word.text.find(' ') != none) add_uploads(word.text, outflow_);
     return quoted(word.text) + " ";
+  }
+
+  void add_prose(const Word& word) {
+    for (const std::string_view found : url::urls_in_prose(word.text))
+      outflow_.urls.push_back(
+          {.url = std::string(found), .is_computed = !word.is_literal() && may_expand(found)});
   }
 
   void redirection(const Word& file, Cargo cargo) {
@@ -227,12 +233,16 @@ class Scan {
   }
 
   void add_transfer(const Transfer& transfer) {
-    for (const Word& target : transfer.targets) add_target(target, transfer.cargo);
+    // As in `pytest -k curl test.py`.
+    const bool may_be_word = transfer.start > 0 && transfer.cargo == Cargo::none;
+    for (const Word& target : transfer.targets) {
+      if (!may_be_word || !is_likely_file(target.text)) add_target(target, transfer.cargo);
+    }
     if (transfer.targets.empty() && transfer.cargo == Cargo::data) outflow_.other_receivers.emplace_back("?");
     for (const Word& other : transfer.others) {
-      add_urls(url::urls_in_code(other.text), other.is_literal());
+      add_urls_in(other.text, other.is_literal(), outflow_);
       // As in `-o ProxyJump=host`.
-      add_urls(url::hosts_in_command("x " + quoted(other.text)), false);
+      add_likely_hosts("x " + quoted(other.text), outflow_);
     }
     std::string remote;
     for (const Word& word : transfer.remote) remote.append(word.text).append(" ");
@@ -246,14 +256,9 @@ class Scan {
       outflow_.urls.push_back({.url = target.text, .cargo = cargo, .is_computed = !target.is_literal()});
       outflow_.pages.push_back(target.text);
     } else {
-      add_urls(url::urls_in_code(target.text), target.is_literal());
+      add_urls_in(target.text, target.is_literal(), outflow_);
       if (cargo == Cargo::data) outflow_.other_receivers.push_back(target.text);
     }
-  }
-
-  void add_urls(const auto& urls, bool is_literal) {
-    for (const auto& found : urls)
-      outflow_.urls.push_back({.url = std::string(found), .is_computed = !is_literal && may_expand(found)});
   }
 
   Programs programs_;
@@ -272,21 +277,6 @@ void add_argument_vector(const std::vector<std::string>& words, Programs program
   Script script{.commands = {SimpleCommand()}};
   for (const std::string& word : words) script.commands[0].words.push_back({.text = word});
   Scan(programs, outflow, 0).commands(script);
-}
-
-void add_code(std::string_view code, Outflow& outflow) {
-  outflow.gives_links = false;
-  for (const std::string& found : url::outgoing(code, Place::command))
-    outflow.urls.push_back({.url = found, .is_computed = may_expand(found)});
-  for (const SimpleCommand& command : rough_commands(code)) {
-    const std::optional<Transfer> transfer = transfer_in(command);
-    if (!transfer) continue;
-    for (const Word& target : transfer->targets) {
-      // With `-G`, the whole URL is not in the text.
-      const bool has_data = transfer->cargo == Cargo::data || transfer->has_query;
-      if (has_data && names_public_host(target.text)) outflow.other_receivers.push_back(target.text);
-    }
-  }
 }
 
 }  // namespace coatcheck::guard

@@ -18,7 +18,5 @@ enum class Programs : std::uint8_t { unknown, known };
 void add_script(std::string_view script, Programs programs, Outflow& outflow);
 /// Adds a program with its arguments, which no shell reads.
 void add_argument_vector(const std::vector<std::string>& words, Programs programs, Outflow& outflow);
-/// Adds text in any language: all that looks like a URL, a network program's host or an upload.
-void add_code(std::string_view code, Outflow& outflow);
 
 }  // namespace coatcheck::guard

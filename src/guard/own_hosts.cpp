@@ -49,7 +49,7 @@ std::optional<Address> address_of(std::string_view target) {
 }
 
 bool is_loopback(std::string_view host) {
-  return text::is_listed(host, "localhost [::1] [::] 0.0.0.0") ||
+  return text::is_listed(host, "localhost [::1] [::] 0.0.0.0 host.docker.internal") ||
          (host.starts_with("127.") && host.size() <= 15 && std::ranges::count(host, '.') == 3 &&
           url::normalise("http://" + std::string(host)) && host.find_first_not_of("0123456789.") == none);
 }

@@ -106,6 +106,27 @@ Conduct of_sed(Words words) {
   return conduct;
 }
 
+/// `perl -pi -e 's/a/b/g' FILE…`, where the substitution holds no code.
+Conduct of_perl(Words words) {
+  while (words.size() > 1 && text::is_listed(words[0].text, "-i -p -pi -0pi -0777 -i.bak -pi.bak"))
+    words = words.subspan(1);
+  if (words.size() < 2 || !text::is_listed(words[0].text, "-e -pe -0pe") || !words[1].is_literal())
+    return neither;
+  std::string_view script = words[1].text;
+  const bool opens_pipe =
+      any_holds(words.subspan(2), {"|", "$"}) ||
+      std::ranges::any_of(words.subspan(2), [](const Word& word) { return word.text.starts_with('-'); });
+  if (opens_pipe || script.size() < 2 || script[0] != 's' || !text::is_one_of(script[1], "/|#") ||
+      script.find_first_of("{[") != none) {
+    return neither;
+  }
+  const char delimiter = script[1];
+  script.remove_prefix(2);
+  skip_past(script, delimiter);
+  skip_past(script, delimiter);
+  return url::trim_start(script, "gims").empty() ? inert : neither;
+}
+
 Conduct of_awk(Words words) {
   return any_holds(words, {"system", "|", "/inet", "/dev/", "@", "$(…)"}) ? neither : inert;
 }
@@ -158,8 +179,9 @@ struct Program {
 constexpr auto programs = std::to_array<Program>({
     {"cat head tail nl tac uniq wc ls tree pwd cd pushd popd stat file du diff cmp grep egrep fgrep tee "
      "mkdir "
-     "rmdir touch rm cp mv ln chmod true false : sleep which test [ exit",
+     "rmdir touch rm cp mv ln chmod true false : sleep which exit",
      "", both},
+    {"test [", "", both, "-v"},
     {"rg", "", both, "--pre --hostname-bin -r --replace"},
     {"sort", "", both, "--compress-program"},
     {"find", "", both, "-exec -execdir -ok -okdir -printf"},
@@ -168,6 +190,7 @@ constexpr auto programs = std::to_array<Program>({
     {"echo", "", {}, "", of_echo},
     {"sed gsed", "", {}, "", of_sed},
     {"awk gawk", "", {}, "-f -i -l -E --file --include --load --exec", of_awk},
+    {"perl", "", {}, "", of_perl},
     {"jq", "", {}, "", of_jq},
     {"git",
      "add status commit checkout switch restore reset stash merge rm mv apply notes rev-parse ls-files",
@@ -197,6 +220,22 @@ Words less_git_options(Words words) {
   return words;
 }
 
+/// Skips what only starts the next program. `xargs` also gives it arguments, so that one must be harmless
+/// with any. Requires a word, and leaves one.
+Words less_wrappers(Words words) {
+  while (words.size() > 1) {
+    std::size_t length = text::is_listed(words[0].text, "sudo time command") ? 1 : 0;
+    if (words[0].text == "timeout" && words.size() > 2 && text::is_digit(words[1].text[0])) length = 2;
+    if (words[0].text == "xargs") {
+      const std::size_t program = words.size() > 2 && text::is_listed(words[1].text, "-0 -r") ? 2 : 1;
+      if (text::is_listed(words[program].text, "grep egrep wc")) length = program;
+    }
+    if (length == 0) break;
+    words = words.subspan(length);
+  }
+  return words;
+}
+
 bool is_idle_setting(const Word& setting) {
   const std::string_view name = std::string_view(setting.text).substr(0, setting.text.find('='));
   return text::is_listed(name, "LC_ALL LANG TZ CI NO_COLOR HUSKY SKIP") || name.starts_with("GIT_AUTHOR_") ||
@@ -213,12 +252,12 @@ std::string program_named(std::string_view word) {
 
 Conduct conduct_of(const SimpleCommand& command) {
   if (command.words.empty()) return command.settings.empty() ? both : source;
-  if (!command.words[0].is_literal() || !std::ranges::all_of(command.settings, is_idle_setting))
-    return neither;
-  std::string_view name = command.words[0].text;
+  const Words all = less_wrappers(command.words);
+  if (!all[0].is_literal() || !std::ranges::all_of(command.settings, is_idle_setting)) return neither;
+  std::string_view name = all[0].text;
   if (name.starts_with("/usr/bin/")) name.remove_prefix(4);
   if (name.starts_with("/bin/")) name.remove_prefix(5);
-  Words words = Words(command.words).subspan(1);
+  Words words = all.subspan(1);
   if (name == "git") words = less_git_options(words);
   for (const Program& program : programs) {
     if (!text::is_listed(name, program.names)) continue;

@@ -1,45 +1,32 @@
 #include "guard/shell.hpp"
 
-#include <tree_sitter/api.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <span>
 #include <utility>
 
+#include "guard/bash_tree.hpp"
+#include "url/syntax.hpp"
 #include "url/text.hpp"
-
-extern "C" const TSLanguage* tree_sitter_bash();
 
 namespace coatcheck::guard {
 namespace {
 
-constexpr std::size_t longest_script = 1 << 20;
 constexpr int most_depth = 200;
 /// Loops and variables repeat text. This many bytes of repeats are read, and then values count as computed.
 constexpr std::size_t most_repeated = 1 << 16;
 
 enum class Quoting : std::uint8_t { bare, quoted, document };
-using Nodes = std::vector<TSNode>;
 
-std::string_view type_of(TSNode node) { return ts_node_type(node); }
-bool is_redirect(TSNode node) { return type_of(node).ends_with("_redirect"); }
-bool is_expansion(TSNode node) {
-  return type_of(node).ends_with("expansion") || type_of(node).ends_with("_substitution");
-}
+/// Stands for a blank out of a variable that is not quoted, at which Bash parts the word.
+constexpr char split = '\0';
 
-Nodes children_of(TSNode node) {
-  Nodes children;
-  children.reserve(ts_node_child_count(node));
-  TSTreeCursor cursor = ts_tree_cursor_new(node);
-  for (bool more = ts_tree_cursor_goto_first_child(&cursor); more;
-       more = ts_tree_cursor_goto_next_sibling(&cursor)) {
-    children.push_back(ts_tree_cursor_current_node(&cursor));
-  }
-  ts_tree_cursor_delete(&cursor);
-  return children;
+/// `$(cat <<'END' … END)` is the usual way to quote a long text.
+bool only_quotes(const SimpleCommand& command) {
+  return command.words.size() == 1 && command.words[0].text == "cat" && command.documents.size() == 1 &&
+         command.documents[0].is_literal() && command.settings.empty() && command.inputs.empty() &&
+         command.outputs.empty();
 }
 
 class Walk {
@@ -214,11 +201,20 @@ class Walk {
     }
     if (!gap.empty()) words.emplace_back();
     append(node, words.back());
+    if (words.back().text.find(split) != std::string::npos) {
+      const Word whole = std::move(words.back());
+      words.pop_back();
+      for (std::size_t start = 0, end = 0; start <= whole.text.size(); start = end + 1) {
+        end = std::min(whole.text.find(split, start), whole.text.size());
+        words.push_back({whole.text.substr(start, end - start), whole.inherited, whole.computed});
+      }
+    }
     word_end_ = ts_node_end_byte(node);
   }
 
   /// `following` gets the statements that stand between `<<END` and its text.
   void redirect(TSNode node, SimpleCommand& made, Nodes& following) {
+    if (!ends_as_parsed(node, source_)) script_.is_whole = false;
     std::vector<Word>* targets = nullptr;
     bool is_quoted = false;
     bool statement_follows = false;
@@ -252,6 +248,7 @@ class Walk {
   Word word(TSNode node) {
     Word made;
     append(node, made);
+    std::ranges::replace(made.text, split, ' ');
     return made;
   }
 
@@ -261,7 +258,11 @@ class Walk {
     const std::string_view type = type_of(node);
     const std::string_view text = written(node);
     if (is_expansion(node)) {
+      const std::size_t start = word.text.size();
       expand(node, word);
+      if (!word.computed)
+        std::replace_if(word.text.begin() + static_cast<std::ptrdiff_t>(start), word.text.end(),
+                        text::is_blank, split);
     } else if (type == "raw_string") {
       word.text += text.substr(1, text.size() - 2);
     } else if (type == "ansi_c_string") {
@@ -273,9 +274,9 @@ class Walk {
       append_literal(text, Quoting::bare, word);
     } else {
       word.computed |= !text::is_listed(type, "concatenation command_name");
+      const bool has_comma = text.find(',') != std::string_view::npos;
       for (const TSNode part : parts) {
-        // As in `{a,b}`.
-        word.computed |= written(part) == "{" && text.find(',') != std::string_view::npos;
+        word.computed |= has_comma && written(part) == "{";  // As in `{a,b}`.
         append(part, word);
         if (type == "array") word.text += ' ';
       }
@@ -290,7 +291,7 @@ class Walk {
       // The grammar counts the white space before an expansion as a part of it.
       const auto blanks = static_cast<std::uint32_t>(written(part).find_first_not_of(" \t\n"));
       append_literal(between(done, ts_node_start_byte(part) + blanks), quoting, word);
-      append(part, word);
+      expand(part, word);
       done = ts_node_end_byte(part);
     }
     append_literal(between(done, ts_node_end_byte(node) - margin), quoting, word);
@@ -334,11 +335,9 @@ class Walk {
       word.inherited = true;
       return;
     }
-    word.computed = true;
     if (text.starts_with(">(")) ++processes_;
-    // The commands inside are listed by themselves.
     const bool runs = type_of(node).ends_with("_substitution");
-    word.text += runs ? "$(…)" : text;
+    const std::size_t first = next_index();
     const std::uint32_t word_end = word_end_;
     ++branches_;
     for (const TSNode part : children_of(node)) {
@@ -347,6 +346,14 @@ class Walk {
     }
     --branches_;
     word_end_ = word_end;
+    if (text.starts_with("$(") && next_index() == first + 1 && only_quotes(script_.commands.back())) {
+      word.text += url::trim_end(script_.commands.back().documents[0].text, "\n");
+      script_.commands.pop_back();
+      return;
+    }
+    // The commands inside are listed by themselves.
+    word.text += runs ? "$(…)" : text;
+    word.computed = true;
   }
 
   std::string_view source_;
@@ -360,26 +367,11 @@ class Walk {
   int branches_ = 0;  ///< How many constructs around the current statement may keep it from running.
 };
 
-const char* read_source(void* payload, std::uint32_t index, TSPoint /*position*/, std::uint32_t* length) {
-  const std::string_view source = *static_cast<std::string_view*>(payload);
-  const std::string_view rest = source.substr(std::min<std::size_t>(index, source.size()));
-  *length = static_cast<std::uint32_t>(rest.size());
-  return rest.data();
-}
-
 }  // namespace
 
 Script parse_script(std::string_view text) {
-  if (text.size() > longest_script) return {.is_whole = false};
-  const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
-  ts_parser_set_language(parser.get(), tree_sitter_bash());
-  // Recovering from an error can take quadratic time, and the tree would be of no use.
-  const auto gives_up = [](TSParseState* state) { return state->has_error; };
-  const std::unique_ptr<TSTree, decltype(&ts_tree_delete)> tree(
-      ts_parser_parse_with_options(parser.get(), nullptr, {&text, read_source, TSInputEncodingUTF8, nullptr},
-                                   {nullptr, gives_up}),
-      ts_tree_delete);
-  if (!tree || ts_node_has_error(ts_tree_root_node(tree.get()))) return {.is_whole = false};
+  const Tree tree = parse_bash(text);
+  if (!tree || text.find(split) != text.npos) return {.is_whole = false};
   return Walk(text).run(ts_tree_root_node(tree.get()));
 }
 

@@ -81,10 +81,13 @@ bool Standings::is_next(std::string_view url) const {
   if (path == none || url.size() > url::longest_made_url) return false;
   // The letter case of the host could spell something.
   if (text::lower(url.substr(0, path)) != url.substr(0, path)) return false;
+  int numbers = 0;
+  constexpr int most_numbers = 32;
   constexpr std::string_view digits = "0123456789";
   for (std::size_t start = url.find_first_of(digits, path), end = 0; start != none;
        start = url.find_first_of(digits, end)) {
     end = std::min(url.find_first_not_of(digits, start), url.size());
+    if (++numbers > most_numbers) break;
     // The digits of an escape are no number.
     if (url[start - 1] == '%') start = std::min(start + 2, end);
     if (start >= 2 && start < end && url[start - 2] == '%') ++start;

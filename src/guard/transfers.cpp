@@ -42,11 +42,11 @@ constexpr auto clients = std::to_array<Client>({
      "--proxy-user -Q --quote --mail-from --mail-rcpt --etag-compare --aws-sigv4 -t --telnet-option",
      "-H --header --proxy-header -A --user-agent -X --request",
      "--url -x --proxy --preproxy --socks4 --socks4a --socks5 --socks5-hostname --doh-url --dns-servers",
-     "-K --config --variable --expand-url --connect-to",
+     "-K --config --variable --expand-url --connect-to --resolve",
      "-o --output --output-dir -w --write-out -m --max-time --connect-timeout --retry --retry-delay "
      "--retry-max-time --max-redirs --max-filesize --limit-rate -c --cookie-jar -D --dump-header -E --cert "
      "--key --cacert --capath -r --range -C --continue-at -y -Y -z --stderr --trace --trace-ascii --proto "
-     "--proto-redir --unix-socket --noproxy --resolve --interface --netrc-file"},
+     "--proto-redir --unix-socket --noproxy --interface --netrc-file"},
     {"wget", Operands::urls,
      "--post-data --post-file --body-data --body-file --user --password --http-user --http-password "
      "--referer "
@@ -254,11 +254,12 @@ bool is_plain_header(std::string_view header) {
 
 std::optional<Transfer> transfer_in(const SimpleCommand& command) {
   const Words words = command.words;
+  bool is_wrapped = false;
   bool is_given_more = false;
   for (std::size_t at = 0; at < words.size(); ++at) {
     const std::string name = program_named(words[at].text);
     if (name == "git") return of_git(words.subspan(at + 1), at);
-    const bool is_wrapped = at > 0 && text::is_listed(program_named(words[0].text), wrappers);
+    is_wrapped = is_wrapped || (at == 0 && text::is_listed(name, wrappers));
     const auto client = std::ranges::find_if(clients, [&](const Client& each) {
       // After any other program, most of these names are plain words.
       return text::is_listed(name, each.names) && (at == 0 || is_wrapped || name == "curl" || name == "wget");

@@ -101,16 +101,11 @@ bool has_data(const JsonObject& arguments) {
                            scalar_text(field->value()).find_first_of("0123456789") == none;
     return !is_option && !has_only_plain_headers(field->value());
   };
-  const auto holds_data = [](const Field* field) {
-    return field->value().is_object() && web_request_in(field->value().get_object()).has_data;
-  };
   // A GraphQL query is a body.
   const Field* query = text_named(arguments, "query");
   return !fields_named(arguments, data_keys).empty() ||
          (query != nullptr && query->value().get_string().find('{') != none) ||
-         std::ranges::any_of(fields_named(arguments, "headers header useragent referer method"),
-                             is_telling) ||
-         std::ranges::any_of(fields_named(arguments, "options init config request"), holds_data);
+         std::ranges::any_of(fields_named(arguments, "headers header useragent referer method"), is_telling);
 }
 
 /// The member that the URL starts with, if any.
@@ -152,8 +147,17 @@ bool is_destination(std::string_view key) {
 }
 
 WebRequest web_request_in(const JsonObject& arguments) {
-  WebRequest request{.has_data = has_data(arguments)};
   const Field* base = base_in(arguments);
+  if (base == nullptr &&
+      std::ranges::none_of(arguments, [](const Field& field) { return url::is_locator(field.key()); }))
+    return {};
+  WebRequest request{.has_data = has_data(arguments)};
+  for (const Field* field : fields_named(arguments, "options init config request")) {
+    const auto* options = field->value().if_object();
+    request.has_data =
+        request.has_data ||
+        (options != nullptr && (has_data(*options) || !fields_named(*options, "params qs").empty()));
+  }
   const Field* host = text_named(arguments, host_keys);
   if (host != nullptr && host != base && starts_with_host(host->value().get_string()))
     request.other_host = host->value().get_string();

@@ -27,6 +27,9 @@ enum class Place : std::uint8_t {
 /// The URLs of `Place::command`, less the bare hosts.
 [[nodiscard]] std::vector<std::string_view> urls_in_code(std::string_view text);
 
+/// Whether `hosts_in_command` knows this program, whose name is in lower case.
+[[nodiscard]] bool is_network_program(std::string_view name);
+
 /// The bare hosts of `Place::command`. A best effort, since only a shell can read a command.
 [[nodiscard]] std::vector<std::string> hosts_in_command(std::string_view command);
 
