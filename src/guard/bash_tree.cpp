@@ -14,10 +14,20 @@ namespace {
 constexpr std::size_t none = std::string_view::npos;
 constexpr std::size_t longest_script = 1 << 20;
 
+/// The lexer reads a here-document's line again for each expansion in it, which could take quadratic time.
+/// So it gets small pieces, and only so many.
+struct Source {
+  static constexpr std::size_t piece = 64;
+
+  std::string_view text;
+  std::size_t reads_left = text.size() / 2 + 20'000;
+};
+
 const char* read_source(void* payload, std::uint32_t index, TSPoint /*position*/, std::uint32_t* length) {
-  const std::string_view source = *static_cast<std::string_view*>(payload);
-  const std::string_view rest = source.substr(std::min<std::size_t>(index, source.size()));
-  *length = static_cast<std::uint32_t>(rest.size());
+  Source& source = *static_cast<Source*>(payload);
+  const std::string_view rest = source.text.substr(std::min<std::size_t>(index, source.text.size()));
+  if (source.reads_left > 0) --source.reads_left;
+  *length = static_cast<std::uint32_t>(source.reads_left == 0 ? 0 : std::min(rest.size(), Source::piece));
   return rest.data();
 }
 
@@ -29,11 +39,13 @@ Tree parse_bash(std::string_view text) {
   ts_parser_set_language(parser.get(), tree_sitter_bash());
   // Recovering from an error can take quadratic time, and the tree would be of no use.
   const auto gives_up = [](TSParseState* state) { return state->has_error; };
+  Source source{text};
   Tree tree(
-      ts_parser_parse_with_options(parser.get(), nullptr, {&text, read_source, TSInputEncodingUTF8, nullptr},
-                                   {nullptr, gives_up}),
+      ts_parser_parse_with_options(parser.get(), nullptr,
+                                   {&source, read_source, TSInputEncodingUTF8, nullptr}, {nullptr, gives_up}),
       ts_tree_delete);
-  if (!tree || ts_node_has_error(ts_tree_root_node(tree.get()))) return {nullptr, ts_tree_delete};
+  if (!tree || source.reads_left == 0 || ts_node_has_error(ts_tree_root_node(tree.get())))
+    return {nullptr, ts_tree_delete};
   return tree;
 }
 

@@ -13,7 +13,7 @@ namespace coatcheck::guard {
 using Tree = std::unique_ptr<TSTree, decltype(&ts_tree_delete)>;
 using Nodes = std::vector<TSNode>;
 
-/// Null for a script that has a syntax error or is too long.
+/// Null for a script that has a syntax error or is too long or too slow to read.
 [[nodiscard]] Tree parse_bash(std::string_view text);
 
 [[nodiscard]] Nodes children_of(TSNode node);

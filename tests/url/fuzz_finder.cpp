@@ -37,7 +37,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
 
   const std::string shown = url::safe_text(input, [](std::string_view) { return false; });
-  require(shown.find("![") == std::string::npos && shown.find("<img ") == std::string::npos);
+  const std::string card = url::inert_text(input);
+  require(card.find("![") == std::string::npos && card.find("<img ") == std::string::npos);
   require(text::escape_lines(shown) == shown);
   for (std::size_t at = shown.find("http://"); at != std::string::npos; at = shown.find("http://", at + 1)) {
     require(!text::is_alphanumeric(shown[at + 7]));
