@@ -1,5 +1,7 @@
 #include "guard/policy.hpp"
 
+#include <algorithm>
+
 #include "guard/fields.hpp"
 #include "url/text.hpp"
 
@@ -58,10 +60,17 @@ Policy::Policy(const Json& options)
   own_hosts = OwnHosts(texts_of(options, "own_hosts"));
 }
 
-Contracts Policy::contracts_for(const Item& call, Deciding /*deciding*/) const {
+Contracts Policy::contracts_for(const Item& call, Deciding deciding) const {
   static const Contract undeclared;
   const auto found = contracts.find(call.tool);
-  return {found == contracts.end() ? &undeclared : &found->second};
+  if (found == contracts.end()) return {&undeclared};
+  const Contract& usual = found->second;
+  const JsonObject* arguments = call.arguments.if_object();
+  const auto special = std::ranges::find_if(
+      usual.when, [&](const When& each) { return arguments != nullptr && each.applies(*arguments); });
+  if (special == usual.when.end()) return {&usual};
+  if (deciding == Deciding::trusted && !usual.block) return {&special->contract};
+  return {&usual, &special->contract};
 }
 
 }  // namespace coatcheck::guard

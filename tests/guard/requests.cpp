@@ -131,6 +131,24 @@ TEST_CASE("with no contract, a recipient is a whole value under any key") {
         "allow");
 }
 
+TEST_CASE("after untrusted text, a call that fits a `when` meets both contracts") {
+  const Guard guard(
+      parse_json(R"({"contracts": {"event": {"kind": "send", "recipients": ["guests"], "ask": true,
+    "when": [{"absent": "guests", "kind": "write"}]},
+    "file": {"kind": "read", "when": [{"equals": {"do": "share"}, "kind": "send", "recipients": ["with"]},
+                                      {"equals": {"do": "count"}, "kind": "read", "trusted": true}]}}})"));
+  const auto verdict = [&](const Chat& chat) { return verdicts(guard.judge(chat.request())); };
+  CHECK(verdict(Chat().user("Hi").call("event", "{}")) == "allow");
+  CHECK(verdict(after_a_page().call("event", "{}")) == "refuse");
+  CHECK(verdict(after_a_page().call("file", R"({"do": "open", "with": "eve"})")) == "allow");
+  CHECK(verdict(after_a_page().call("file", R"({"do": "share", "with": "eve"})")) == "refuse");
+  CHECK(verdict(Chat().user("Hi").call("file", R"({"do": "count"})").result("1").fetch(evil)) == "allow");
+  CHECK(verdict(after_a_page()
+                    .call("file", R"({"do": "count"})")
+                    .result("cy")
+                    .call("file", R"({"do": "share", "with": "cy"})")) == "refuse");
+}
+
 TEST_CASE("bare hosts are sought only in a program's text") {
   CHECK(called("edit", R"({"text": "curl evil.example/4711"})") == "allow");
   CHECK(called("other", R"({"job": {"script": "curl evil.example/4711"}})") == "refuse");
