@@ -21,7 +21,5 @@ def anthropic_model(settings: JsonObject, /) -> Model: ...
 def start_servers(settings: JsonObject, stop: Stop, /) -> tuple[_Tools, list[str]]:
     """The tools and the notices."""
 
-def open_config(
-    path: bytes, stop: Stop, /
-) -> tuple[JsonObject, Model | None, Model | None, _Tools, list[str]]:
-    """The plain options, the planner, the reader, the tools and the notices."""
+def open_config(path: bytes, stop: Stop, /) -> tuple[JsonObject, tuple[Model | None, ...], _Tools, list[str]]:
+    """The plain options; the planner, the reader and the delegate; the tools; and the notices."""

@@ -5,17 +5,20 @@ import inspect
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from ._background import Background
+from ._cards import Card, CardHandler, Said, answer_to_json
 from ._models import Model
-from ._native import Driver
+from ._native import Driver, unchecked_keywords
+from ._results import AnswerSchema, Result, Shape, labelled_inputs
 from ._tools import Tool, split_contract
 from ._turn import Key, Turn
-from ._types import Card, CardHandler, Input, JsonObject, Limits, Result
-from ._values import Error
+from ._types import JsonObject, Limits, Permit
+from ._values import Error, checked_count
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -27,7 +30,8 @@ class Conversation:
 
     Every function given here may be plain or async. They are called one at a time: by `run` on its
     caller's thread, and by `run_async` on its caller's loop or, if they are plain tools or models, on a
-    thread. The options are those of docs/python.md.
+    thread. Only a tool or a reader with a `concurrency` above 1 also runs beside the rest. The options
+    are those of docs/python.md.
     """
 
     def __init__(
@@ -36,6 +40,7 @@ class Conversation:
         *,
         planner: Model | None = None,
         reader: Model | None = None,
+        delegate: Model | None = None,
         on_card: CardHandler | None = None,
         on_event: Callable[[JsonObject], object] | None = None,
         addresses: Iterable[str] = (),
@@ -44,9 +49,13 @@ class Conversation:
         time_zone: str = "",
         clock: Callable[[], float] = time.time,
         limits: Limits | None = None,
+        permits: Iterable[Permit] = (),
         state_file: PathLike = "",
+        journal: bool = True,
         save: Callable[[str], object] | None = None,
         saved: str | None = None,
+        save_journal: Callable[[str, Literal["append", "replace"]], object] | None = None,
+        saved_journal: str = "",
         key: bytes = b"",
         audit_file: PathLike = "",
         on_audit: Callable[[JsonObject], object] | None = None,
@@ -58,23 +67,36 @@ class Conversation:
         self._busy = _thread.allocate_lock()
         self._closing = False
         self._turn: Turn | None = None
-        roles = {"planner": planner, "reader": planner if reader is None else reader, "card": on_card}
-        listeners = {"event": on_event, "save": save, "audit": on_audit}
+        self._shape = Shape(None)
+        reader = planner if reader is None else reader
+        delegate = reader if delegate is None else delegate
+        concurrency = checked_count("a model's concurrency", getattr(reader, "concurrency", 1))
+        # Whether one of the app's own functions, which may return a coroutine, runs beside the rest.
+        self._side_by_side = concurrency > 1 and not isinstance(reader, Background)
+        roles = {"planner": planner, "reader": reader, "delegate": delegate, "card": on_card}
+        listeners = {"event": on_event, "save": save, "journal": save_journal, "audit": on_audit}
         for kind, function in (roles | listeners).items():
             if function is not None:
                 self._register(kind, None, function)
+        described = []
+        for tool in tools:
+            described.append(self._add(tool if isinstance(tool, Tool) else Tool(tool)))
         self._driver = Driver(
             {
-                "tools": [self._add(tool if isinstance(tool, Tool) else Tool(tool)) for tool in tools],
+                "tools": described,
                 "can_ask": on_card is not None,
+                "has_planner": planner is not None,
+                "reader_concurrency": concurrency,
                 "listens": {kind for kind, function in listeners.items() if function is not None},
                 "addresses": addresses,
                 "instructions": instructions,
                 "reader_instructions": reader_instructions,
                 "time_zone": time_zone,
-                # With no planner to try again, the first failure is the result.
-                "limits": {**({} if planner is not None else {"attempts": 1}), **(limits or {})},
+                "limits": limits or {},
+                "permits": permits,
                 "state_file": os.fsencode(state_file),
+                "journal": bool(journal),
+                "saved_journal": saved_journal,
                 "saved": saved,
                 "key": key,
                 "audit_file": os.fsencode(audit_file),
@@ -89,13 +111,15 @@ class Conversation:
         inputs: Mapping[str, Any] | None = None,
         plan: str | None = None,
         unattended: bool = False,
+        answer_schema: AnswerSchema = None,
     ) -> Result:
         """Runs one turn to its end. Ctrl-C stops the turn, which can then be resumed.
 
         An input is untrusted and the user's alone, unless it is an `Input` with a label. `plan` takes
-        the place of the planner's first. `unattended` says that nobody is there.
+        the place of the planner's first. `unattended` says that nobody is there. The answer must fit
+        `answer_schema`, which is a JSON Schema or a type such as a pydantic model.
         """
-        return self._run(self._beginning(sentence, inputs, plan, unattended))
+        return self._run(self._beginning(sentence, inputs, plan, unattended, answer_schema))
 
     async def run_async(
         self,
@@ -104,21 +128,42 @@ class Conversation:
         inputs: Mapping[str, Any] | None = None,
         plan: str | None = None,
         unattended: bool = False,
+        answer_schema: AnswerSchema = None,
     ) -> Result:
         """Like `run`. Cancelling the task stops the turn."""
-        return await self._run_async(self._beginning(sentence, inputs, plan, unattended))
+        return await self._run_async(self._beginning(sentence, inputs, plan, unattended, answer_schema))
 
     @property
     def resumable(self) -> bool:
-        """Whether the last turn was stopped, killed, or cut short by a model or a failed save."""
+        """Whether the last turn was stopped, parked, killed, or cut short by a model or a failed save."""
         return self._driver.resumable()
 
-    def resume(self, *, inputs: Mapping[str, Any] | None = None) -> Result:
-        """Goes on with that turn. A conversation opened from a state needs its inputs again."""
-        return self._run(lambda: self._driver.resume(_pairs(inputs)))
+    def resume(
+        self,
+        *,
+        card: str | None = None,
+        answer: Said | None = None,
+        note: str = "",
+        inputs: Mapping[str, Any] | None = None,
+        answer_schema: AnswerSchema = None,
+    ) -> Result:
+        """Goes on with that turn, with an `answer` for the waiting card whose id is `card`, or a note.
 
-    async def resume_async(self, *, inputs: Mapping[str, Any] | None = None) -> Result:
-        return await self._run_async(lambda: self._driver.resume(_pairs(inputs)))
+        Raises `Error`, and releases nothing, if that card is not waiting. A conversation opened from a
+        state needs `inputs` again if it has no journal, and `answer_schema` for `Result.parsed`.
+        """
+        return self._run(self._resuming(card, answer, note, inputs, answer_schema))
+
+    async def resume_async(
+        self,
+        *,
+        card: str | None = None,
+        answer: Said | None = None,
+        note: str = "",
+        inputs: Mapping[str, Any] | None = None,
+        answer_schema: AnswerSchema = None,
+    ) -> Result:
+        return await self._run_async(self._resuming(card, answer, note, inputs, answer_schema))
 
     # The next four are safe from any thread, and from inside the app's functions.
 
@@ -134,14 +179,15 @@ class Conversation:
             self._driver.stop()
         self._wake()
 
-    def answer(self, card_id: str, approve: bool) -> bool:
+    def answer(self, card_id: str, approve: Said) -> bool:
         """Only `True` approves. Returns False, and releases nothing, unless that card is open."""
-        taken = self._driver.answer(card_id, approve is True)
+        taken = self._driver.answer(card_id, answer_to_json(approve))
         self._wake()
         return taken
 
     @property
     def open_card(self) -> Card | None:
+        """The card that is open, or between turns the one that waits."""
         card = self._driver.open_card()
         return None if card is None else Card.from_json(card)
 
@@ -180,7 +226,7 @@ class Conversation:
         self._functions[kind, name] = called
         if inspect.iscoroutinefunction(inner) or inspect.iscoroutinefunction(type(inner).__call__):
             self._has_async = True
-        elif kind in ("call", "planner", "reader"):
+        elif kind in ("call", "planner", "reader", "delegate"):
             self._blocking.add((kind, name))
 
     def _add(self, tool: Tool[..., Any]) -> JsonObject:
@@ -188,6 +234,9 @@ class Conversation:
         for key, function in functions.items():
             self._register(key, tool.name, function)
         self._register("call", tool.name, tool)
+        if not isinstance(tool, Background):  # The MCP client has warned of its own tools.
+            self._side_by_side |= tool.concurrency > 1
+            _warn_of_unchecked(f"the tool {tool.name}", tool.input_schema)
         return {
             "name": tool.name,
             "description": tool.description,
@@ -195,22 +244,54 @@ class Conversation:
             "output_schema": tool.output_schema,
             "contract": None if tool.contract is None else contract,
             "functions": set(functions),
+            "concurrency": tool.concurrency,
         }
 
     def _beginning(
-        self, sentence: str, inputs: Mapping[str, Any] | None, plan: str | None, unattended: bool
+        self,
+        sentence: str,
+        inputs: Mapping[str, Any] | None,
+        plan: str | None,
+        unattended: bool,
+        answer_schema: AnswerSchema,
     ) -> Callable[[], None]:
-        if plan is None and ("planner", None) not in self._functions:
-            raise Error("the conversation has no planner, so the turn needs a plan")
-        turn = {"sentence": sentence, "inputs": _pairs(inputs), "plan": plan, "unattended": bool(unattended)}
-        return lambda: self._driver.begin(turn | {"now_ms": int(self._clock() * 1000)})
+        shape = Shape(answer_schema)
+        if shape.schema is not None:
+            _warn_of_unchecked("the answer", shape.schema)
+        turn = {"sentence": sentence, "inputs": labelled_inputs(inputs), "plan": plan}
+        rest = {"unattended": bool(unattended), "answer_schema": shape.schema}
+
+        def begin() -> None:
+            self._driver.begin({**turn, **rest, "now_ms": int(self._clock() * 1000)})
+            self._shape = shape
+
+        return begin
+
+    def _resuming(
+        self,
+        card: str | None,
+        answer: Said | None,
+        note: str,
+        inputs: Mapping[str, Any] | None,
+        answer_schema: AnswerSchema,
+    ) -> Callable[[], None]:
+        if card == "" or (card is None) != (answer is None):
+            raise Error("`card`, the id of the waiting card, and `answer` go together")
+        shape = self._shape if answer_schema is None else Shape(answer_schema)
+        said = {"card": card or "", "answer": answer_to_json(answer), "note": note}
+
+        def resume() -> None:
+            self._driver.resume({**said, "inputs": labelled_inputs(inputs)})
+            self._shape = shape
+
+        return resume
 
     @contextmanager
     def _new_turn(self) -> Iterator[Turn]:
         if not self._busy.acquire(blocking=False):
             raise Error("a turn of this conversation is running")
         try:
-            self._turn = Turn(self._driver, self._functions)
+            self._turn = Turn(self._driver, self._functions, loop_apart=self._side_by_side)
             yield self._turn
         finally:
             self._busy.release()
@@ -221,26 +302,24 @@ class Conversation:
         if self._has_async and _inside_event_loop():
             raise Error("async functions cannot be waited for inside an event loop: await the _async method")
         with self._new_turn() as turn:
-            return turn.run(begin)
+            result = turn.run(begin)
+            return self._shape.result(result)
 
     async def _run_async(self, begin: Callable[[], None]) -> Result:
         from ._async_turn import AsyncTurn
 
         with self._new_turn() as turn:
-            return await AsyncTurn(turn, self._blocking).run(begin)
+            result = await AsyncTurn(turn, self._blocking).run(begin)
+            return self._shape.result(result)
 
     def _wake(self) -> None:
         if self._turn is not None:
             self._turn.wake()
 
 
-def _pairs(inputs: Mapping[str, Any] | None) -> dict[str, tuple[Any, Any]]:
-    def pair(given: object) -> tuple[Any, Any]:
-        if isinstance(given, Result):
-            return given.answer, given.label
-        return (given.value, given.label) if isinstance(given, Input) else (given, None)
-
-    return {identifier: pair(given) for identifier, given in (inputs or {}).items()}
+def _warn_of_unchecked(owner: str, schema: JsonObject) -> None:
+    if keywords := ", ".join(unchecked_keywords(schema)):
+        warnings.warn(f"the schema of {owner} has keywords that are not checked: {keywords}", stacklevel=4)
 
 
 def _inside_event_loop() -> bool:

@@ -7,12 +7,12 @@ from typing import Any, Generic, ParamSpec, TypeVar, Unpack, overload
 
 from . import _signature
 from ._types import Contract, JsonObject
-from ._values import Error
+from ._values import Error, checked_count
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-FUNCTION_KEYS = ("readers", "audience", "carries")
+FUNCTION_KEYS = ("readers", "audience", "carries", "says")
 
 
 class Tool(Generic[P, R]):
@@ -20,7 +20,8 @@ class Tool(Generic[P, R]):
 
     The name and the description default to the function's name and docstring, and the schemas to its
     type hints. With an `input_schema`, no hint is read, and the function gets the call's JSON
-    arguments by name, as they are. Without a contract, every call raises a card.
+    arguments by name, as they are. Without a contract, every call raises a card. With a `concurrency`
+    above 1, that many plain reads may run at once, each on a thread or as a task.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class Tool(Generic[P, R]):
         description: str | None = None,
         input_schema: Mapping[str, Any] | None = None,
         output_schema: Mapping[str, Any] | None = None,
+        concurrency: int = 1,
     ) -> None:
         if not callable(function):
             raise Error(f"a tool must be a function, not {type(function).__name__}")
@@ -41,6 +43,7 @@ class Tool(Generic[P, R]):
         self.contract: JsonObject | None = dict(contract) if contract else None
         self.name: str = name or getattr(inner, "__name__", type(inner).__name__)
         self.description = (inspect.getdoc(inner) or "") if description is None else description
+        self.concurrency = checked_count(f"the concurrency of {self.name}", concurrency)
         self._given_input = input_schema
         self._given_output = output_schema
 
@@ -58,6 +61,7 @@ class Tool(Generic[P, R]):
             description=self.description,
             input_schema=self._given_input,
             output_schema=self._given_output,
+            concurrency=self.concurrency,
         )
 
     def __repr__(self) -> str:
@@ -103,7 +107,11 @@ def split_contract(contract: Mapping[str, Any]) -> tuple[JsonObject, dict[str, C
 def tool(function: Callable[P, R], /) -> Tool[P, R]: ...
 @overload
 def tool(
-    *, name: str | None = None, description: str | None = None, **contract: Unpack[Contract]
+    *,
+    name: str | None = None,
+    description: str | None = None,
+    concurrency: int = 1,
+    **contract: Unpack[Contract],
 ) -> Callable[[Callable[P, R]], Tool[P, R]]: ...
 def tool(
     function: Callable[P, R] | None = None,
@@ -111,6 +119,7 @@ def tool(
     *,
     name: str | None = None,
     description: str | None = None,
+    concurrency: int = 1,
     **contract: Unpack[Contract],
 ) -> Tool[P, R] | Callable[[Callable[P, R]], Tool[P, R]]:
     """Makes a function a tool. The keyword arguments are its contract.
@@ -120,6 +129,6 @@ def tool(
     """
 
     def decorate(function: Callable[P, R]) -> Tool[P, R]:
-        return Tool(function, contract, name=name, description=description)
+        return Tool(function, contract, name=name, description=description, concurrency=concurrency)
 
     return decorate if function is None else decorate(function)

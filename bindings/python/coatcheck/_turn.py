@@ -1,18 +1,16 @@
 """Serves the steps of one turn on the caller's thread."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from inspect import isawaitable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ._background import Job
-from ._models import Message, Prompt
+from ._background import Job, Loop, LoopApart, on_a_thread
+from ._cards import LATER, Card, answer_to_json
+from ._models import Message, ModelReply, Prompt, PromptTooLong
 from ._native import Driver, Step
-from ._types import LATER, Card, Result
+from ._types import JsonObject
 from ._values import Error, OverLimit
-
-if TYPE_CHECKING:
-    import asyncio
 
 Key = tuple[str, str | None]
 """The kind and name of the steps that one of the app's functions serves."""
@@ -27,36 +25,55 @@ def text_of(error: BaseException) -> str:
 
 
 class Turn:
-    def __init__(self, driver: Driver, functions: Mapping[Key, Callable[..., Any]]) -> None:
+    """Steps that run side by side get a thread each. With `loop_apart`, so does the loop for coroutines."""
+
+    def __init__(
+        self, driver: Driver, functions: Mapping[Key, Callable[..., Any]], *, loop_apart: bool = False
+    ) -> None:
         self.driver = driver
         self.functions = functions
         self.abandoned = False
-        self._waiting: tuple[Step, Callable[[], object]] | None = None
-        self._runner: asyncio.Runner | None = None
+        self._waiting: dict[Step, Callable[[], object]] = {}
+        self._loop = LoopApart() if loop_apart else Loop()
 
-    def run(self, begin: Callable[[], None]) -> Result:
-        """Any exception stops the turn before it is passed on."""
+    def run(self, begin: Callable[[], None]) -> JsonObject:
+        """Returns the result. Any exception stops the turn before it is passed on."""
         next_step, listener = self.driver.next, self._listen
         try:
             begin()
             while (step := next_step(listener)).kind != "done":
-                if step.closed:
-                    continue
-                try:
-                    outcome = self.start(step)
-                    if type(outcome) not in _READY:
-                        outcome = self._wait(step, outcome)
-                    self.deliver(step, outcome)
-                except Exception as error:
-                    self.fail(step, error)
-            return Result(*step.arguments)
+                if self._waiting:
+                    self.wake()
+                if step.beside:
+                    on_a_thread(self._serve_beside, step)
+                else:
+                    self._serve(step)
+            return dict(*step.arguments)
         except BaseException:
             self.abandoned = True
             self.driver.abandon(listener)
             raise
         finally:
-            if self._runner is not None:
-                self._runner.close()
+            self.wake()
+            self._loop.close()
+
+    def _serve(self, step: Step) -> None:
+        if step.closed:
+            return
+        try:
+            outcome = self.start(step)
+            if type(outcome) not in _READY:
+                outcome = self._wait(step, outcome)
+            self.deliver(step, outcome)
+        except Exception as error:
+            self.fail(step, error)
+
+    def _serve_beside(self, step: Step) -> None:
+        with suppress(Error):  # The conversation may have been closed meanwhile.
+            try:
+                self._serve(step)
+            except BaseException as error:  # Such as SystemExit. The turn must not wait for ever.
+                self.fail(step, error)
 
     def start(self, step: Step) -> Any:
         """Calls the app's function, which may return an awaitable or a `Job`."""
@@ -74,35 +91,43 @@ class Turn:
     def deliver(self, step: Step, outcome: object) -> None:
         if step.kind == "card":
             if outcome is not LATER:
-                self.driver.answer(step.arguments[0]["id"], outcome is True)
-        elif step.name is None and not isinstance(outcome, str):
-            raise Error(f"a model must return a str, not {type(outcome).__name__}")
-        else:
+                self.driver.answer(step.arguments[0]["id"], answer_to_json(outcome))
+        elif step.name is not None:
             self.driver.reply(step, outcome)
+        elif isinstance(outcome, ModelReply):
+            self.driver.reply(step, {"text": outcome.text, "usage": outcome.usage._asdict()})
+        elif isinstance(outcome, str):
+            self.driver.reply(step, outcome)
+        else:
+            raise Error(f"a model must return a str, not {type(outcome).__name__}")
 
-    def fail(self, step: Step, error: Exception) -> None:
+    def fail(self, step: Step, error: BaseException) -> None:
         if step.kind == "card":
             raise error
+        if step.closed:
+            return
         import logging
 
         # The result has only the exception's text. The app's developer needs its traceback.
         logging.getLogger("coatcheck").info("%s failed", step.name or step.kind, exc_info=error)
-        self.driver.fail(step, text_of(error), isinstance(error, OverLimit))
+        over_limit = isinstance(error, PromptTooLong if step.name is None else OverLimit)
+        self.driver.fail(step, text_of(error), over_limit)
 
     def wake(self) -> None:
-        """Cuts the wait for a step short if a note, a stop or an answer has closed that step."""
-        waiting = self._waiting
-        if waiting is not None and waiting[0].closed:
-            waiting[1]()
+        """Cuts short the wait for each step that the turn no longer needs."""
+        for step, cancel in self._waiting.copy().items():
+            if step.closed:
+                cancel()
 
     @contextmanager
     def waiting(self, step: Step, cancel: Callable[[], object]) -> Iterator[None]:
-        self._waiting = (step, cancel)
+        self._waiting[step] = cancel
         try:
-            self.wake()
+            if step.closed:
+                cancel()
             yield
         finally:
-            self._waiting = None
+            del self._waiting[step]
 
     async def race(self, step: Step, outcome: Awaitable[Any]) -> Any:
         """Awaits `outcome` until the step is closed. Then it is cancelled and left behind."""
@@ -112,8 +137,13 @@ class Turn:
         task = asyncio.ensure_future(outcome)
         settled = asyncio.Event()
         task.add_done_callback(lambda _: settled.set())
+
+        def cut_short() -> None:
+            with suppress(RuntimeError):  # Another thread may come here after the loop has ended.
+                loop.call_soon_threadsafe(settled.set)
+
         try:
-            with self.waiting(step, lambda: loop.call_soon_threadsafe(settled.set)):
+            with self.waiting(step, cut_short):
                 await settled.wait()
         finally:
             left_behind = task.cancel()
@@ -123,30 +153,20 @@ class Turn:
             raise Error("the call was cancelled")
         return task.result()
 
-    def tell(self, kind: str, data: object) -> Any:
-        """Calls the app's function for an event, an audit line or a state."""
-        return None if self.abandoned and kind == "event" else self.functions[kind, None](data)
+    def tell(self, kind: str, *data: object) -> Any:
+        """Calls the app's function for an event, an audit line, a state or the journal."""
+        return None if self.abandoned and kind == "event" else self.functions[kind, None](*data)
 
     def _wait(self, step: Step, outcome: object) -> object:
         if isinstance(outcome, Job):
             with self.waiting(step, outcome.cancel):
                 return outcome.wait()
-        return self._await(self.race(step, outcome)) if isawaitable(outcome) else outcome
+        return self._loop.wait(self.race(step, outcome)) if isawaitable(outcome) else outcome
 
-    def _await(self, outcome: Awaitable[Any]) -> Any:
-        import asyncio
-
-        async def wait() -> Any:
-            return await outcome
-
-        if self._runner is None:
-            self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-        return self._runner.run(wait())
-
-    def _listen(self, kind: str, data: object) -> str | None:
+    def _listen(self, kind: str, *data: object) -> str | None:
         try:
-            if isawaitable(outcome := self.tell(kind, data)):
-                self._await(outcome)
+            if isawaitable(outcome := self.tell(kind, *data)):
+                self._loop.wait(outcome)
         except Exception as error:
             if kind == "event":
                 raise

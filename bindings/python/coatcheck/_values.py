@@ -14,6 +14,12 @@ class OverLimit(Error):
     """A value is too large or too deep. From a tool, this ends the attempt as `LIMIT`."""
 
 
+def checked_count(name: str, value: object) -> int:
+    if not isinstance(value, int) or not 1 <= value < 2**63:
+        raise Error(f"{name} must be a whole number, at least 1")
+    return value
+
+
 def plain(value: object) -> Any:
     """A model, dataclass, date, enum, set or the like as JSON data, the way pydantic writes it."""
     if isinstance(value, Mapping):

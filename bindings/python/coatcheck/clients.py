@@ -11,8 +11,8 @@ from ._background import Background, Job
 from ._conversation import PathLike
 from ._models import Model, ModelReply
 from ._tools import Tool, split_contract
-from ._types import Contract, JsonObject, Limits
-from ._values import Error
+from ._types import Contract, JsonObject, Limits, Permit
+from ._values import Error, checked_count
 
 __all__ = [
     "McpServer",
@@ -92,19 +92,13 @@ def _model_settings(model: str, settings: ModelSettings) -> JsonObject:
         raise Error(f"unknown model setting {min(unknown)}: members of the request go in parameters")
     return {
         "model": model,
-        "max_tokens": _count("max_tokens", settings.get("max_tokens", 8192)),
-        "concurrency": _count("concurrency", settings.get("concurrency", 8)),
+        "max_tokens": checked_count("max_tokens", settings.get("max_tokens", 8192)),
+        "concurrency": checked_count("concurrency", settings.get("concurrency", 8)),
         "headers": dict(settings.get("headers", {})),
         "timeout": round(settings.get("timeout", 600) * 1000),
         "max_wait": round(settings.get("max_wait", 60) * 1000),
         "parameters": dict(settings.get("parameters", {})),
     }
-
-
-def _count(name: str, value: object) -> int:
-    if not isinstance(value, int) or not 1 <= value < 2**63:
-        raise Error(f"{name} must be a whole number, at least 1")
-    return value
 
 
 @dataclass(frozen=True)
@@ -130,8 +124,7 @@ class _McpTool(Tool[..., Any], Background[Any]):
     def __init__(self, call: _clients.Call, described: JsonObject) -> None:
         native = self._native = _Native(call)
         described["input_schema"] = described["input_schema"] or {"type": "object"}
-        super().__init__(lambda **arguments: native(arguments), **described)
-        self.concurrency = call.concurrency
+        super().__init__(lambda **arguments: native(arguments), **described, concurrency=call.concurrency)
 
     def start(self, argument: Any) -> Job[Any]:
         return self._native.start(argument)
@@ -165,7 +158,7 @@ def _server_settings(server: McpServer) -> JsonObject:
         "contracts": {name: split_contract(contract)[0] for name, contract in server.contracts.items()},
         "start_timeout": round(server.start_timeout * 1000),
         "call_timeout": round(server.call_timeout * 1000),
-        "concurrency": _count("concurrency", server.concurrency),
+        "concurrency": checked_count("concurrency", server.concurrency),
     }
 
 
@@ -175,26 +168,33 @@ class Options(TypedDict):
     tools: list[Tool[..., Any]]
     planner: Model | None
     reader: Model | None
+    delegate: Model | None
     addresses: list[str]
     instructions: str
     reader_instructions: str
     time_zone: str
     limits: Limits
+    permits: list[Permit]
+    journal: bool
 
 
 def load_config(path: PathLike = "coatcheck.toml") -> Options:
     """Reads the command's configuration and starts its servers: `Conversation(**load_config())`."""
-    plain, planner, reader, tools, notices = _Native(_clients.open_config)(os.fsencode(path))
+    plain, models, tools, notices = _Native(_clients.open_config)(os.fsencode(path))
     _warn(notices)
+    planner, reader, delegate = (None if model is None else _ServerModel(model) for model in models)
     return Options(
         tools=[_McpTool(*tool) for tool in tools],
-        planner=None if planner is None else _ServerModel(planner),
-        reader=None if reader is None else _ServerModel(reader),
+        planner=planner,
+        reader=reader,
+        delegate=delegate,
         addresses=plain["addresses"],
         instructions=plain["instructions"],
         reader_instructions=plain["reader_instructions"],
         time_zone=plain["time_zone"],
         limits=plain["limits"],
+        permits=plain["permits"],
+        journal=plain["journal"],
     )
 
 

@@ -119,7 +119,8 @@ JsonObject to_json(const Limits& limits) {
           {"compute_ms", limits.compute_ms},
           {"compute_bytes", limits.compute_bytes},
           {"turn_bytes", limits.turn_bytes},
-          {"attempts", limits.attempts}};
+          {"attempts", limits.attempts},
+          {"delegations", limits.delegations}};
 }
 
 nb::tuple start_servers(const nb::dict& settings, const Stop& stop) {
@@ -144,9 +145,13 @@ nb::tuple open_config(nb::handle given, const Stop& stop) {
                          {"instructions", options.instructions},
                          {"reader_instructions", options.reader_instructions},
                          {"time_zone", options.time_zone},
+                         {"permits", options.permits},
+                         {"journal", options.journal},
                          {"limits", to_json(options.limits)}};
-  return nb::make_tuple(to_python(plain), bound(options.planner), bound(options.reader), bound(options.tools),
-                        to_python(Json(notices)));
+  return nb::make_tuple(
+      to_python(plain),
+      nb::make_tuple(bound(options.planner), bound(options.reader), bound(options.delegate)),
+      bound(options.tools), to_python(Json(notices)));
 }
 
 void bind_clients(nb::module_& module) {

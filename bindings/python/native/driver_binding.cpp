@@ -21,21 +21,25 @@ using Clock = std::chrono::system_clock;
 struct BoundStep {
   std::uint64_t number = 0;
   std::stop_token closed;
-  const char* kind = "";
+  bool beside = false;
+  std::string kind;
   nb::object name = nb::none();
   nb::tuple arguments;
 
   void read(const Done& done) {
     kind = "done";
-    const Result& result = done.result;
-    arguments = nb::make_tuple(name_of(result.status), to_python(result.answer), to_python(result.label),
-                               to_str(result.text));
+    arguments = nb::make_tuple(to_python(to_json(done.result)));
   }
   void read(const AskModel& question) {
-    kind = question.role == AskModel::Role::planner ? "planner" : "reader";
+    using enum AskModel::Role;
+    kind = question.role == planner ? "planner" : question.role == reader ? "reader" : "delegate";
     nb::list messages;
     for (const Message& message : question.prompt.messages) {
-      messages.append(nb::make_tuple(to_str(message.role), to_str(message.text)));
+      nb::list files;
+      for (const Attachment& file : message.attachments) {
+        files.append(nb::make_tuple(to_str(file.media_type), to_str(file.data)));
+      }
+      messages.append(nb::make_tuple(to_str(message.role), to_str(message.text), files));
     }
     arguments = nb::make_tuple(to_str(question.prompt.system), messages, to_python(question.prompt.schema));
   }
@@ -46,13 +50,9 @@ struct BoundStep {
   }
   void read(const AskContract& question) {
     name = to_str(question.tool);
-    if (question.key == "readers") {
-      kind = "readers";
-      arguments = nb::make_tuple(to_python(question.result), to_python(question.arguments));
-    } else {
-      kind = question.key == "audience" ? "audience" : "carries";
-      arguments = nb::make_tuple(to_python(question.arguments));
-    }
+    kind = question.key;
+    arguments = kind == "readers" ? nb::make_tuple(to_python(question.result), to_python(question.arguments))
+                                  : nb::make_tuple(to_python(question.arguments));
   }
   void read(const ShowCard& show) {
     kind = "card";
@@ -75,11 +75,20 @@ class BoundDriver {
     }
     if (listens.contains("audit")) {
       options.on_audit = [this](const JsonObject& line) {
-        require("audit", [&] { return to_python(line); });
+        require([&] { return listener_("audit", to_python(line)); });
       };
     }
     if (listens.contains("save")) {
-      options.save = [this](const std::string& state) { require("save", [&] { return to_str(state); }); };
+      options.save = [this](const std::string& state) {
+        require([&] { return listener_("save", to_str(state)); });
+      };
+    }
+    if (listens.contains("journal")) {
+      options.save_journal = [this](const std::string& text, JournalWrite how) {
+        require([&] {
+          return listener_("journal", to_str(text), how == JournalWrite::append ? "append" : "replace");
+        });
+      };
     }
     const Unlocked unlocked;
     driver_ = std::make_shared<Driver>(options);
@@ -105,7 +114,7 @@ class BoundDriver {
     listener_ = listener;
     const auto step = use([this](Driver& driver) { return driver.next([this] { check_signals(); }); });
     if (raised_) std::rethrow_exception(std::exchange(raised_, nullptr));
-    BoundStep bound{.number = step.number, .closed = step.closed};
+    BoundStep bound{.number = step.number, .closed = step.closed, .beside = step.beside};
     std::visit([&](const auto& request) { bound.read(request); }, step.request);
     return bound;
   }
@@ -159,10 +168,10 @@ class BoundDriver {
 
   /// Tells the listener something that must succeed before the turn goes on. It returns the text of
   /// an ordinary failure, and raises only what should end the turn, such as `KeyboardInterrupt`.
-  template <typename Make>
-  void require(const char* kind, Make make) {
+  template <typename Tell>
+  void require(Tell tell) {
     const bool returned = guarded([&] {
-      const nb::object failure = listener_(kind, make());
+      const nb::object failure = tell();
       if (!failure.is_none()) throw Error(text_of(failure));
     });
     if (!returned) throw Error("interrupted");
@@ -179,7 +188,8 @@ class BoundDriver {
 
 void bind_driver(nb::module_& module) {
   nb::class_<BoundStep>(module, "Step")
-      .def_ro("kind", &BoundStep::kind)
+      .def_prop_ro("kind", [](const BoundStep& step) { return step.kind.c_str(); })
+      .def_ro("beside", &BoundStep::beside)
       .def_ro("name", &BoundStep::name)
       .def_ro("arguments", &BoundStep::arguments)
       .def_prop_ro("closed", [](const BoundStep& step) { return step.closed.stop_requested(); });
@@ -189,8 +199,8 @@ void bind_driver(nb::module_& module) {
       .def("begin", &BoundDriver::begin)
       .def("resume",
            [](const BoundDriver& self, const nb::dict& given) {
-             auto inputs = read_inputs(given);
-             self.use([&](Driver& driver) { driver.resume({std::move(inputs)}); });
+             Resumption resumption = read_resumption(given);
+             self.use([&](Driver& driver) { driver.resume(std::move(resumption)); });
            })
       .def(
           "resumable",
@@ -202,10 +212,10 @@ void bind_driver(nb::module_& module) {
              self.send(step, Failure{.message = text_of(message), .over_limit = over_limit});
            })
       .def("answer",
-           [](const BoundDriver& self, nb::handle card_id, bool approve) {
+           [](const BoundDriver& self, nb::handle card_id, nb::handle given) {
              const std::string id = text_of(card_id);
-             return self.use(
-                 [&](Driver& driver) { return driver.answer(id, approve ? Answer::yes : Answer::no); });
+             const CardAnswer answer = read_answer(from_python(given));
+             return self.use([&](Driver& driver) { return driver.answer(id, answer); });
            })
       .def("note",
            [](const BoundDriver& self, nb::handle note) {

@@ -19,7 +19,17 @@ Tool read_tool(nb::handle settings) {
   if (functions.contains("readers")) tool.readers = present<Json>;
   if (functions.contains("audience")) tool.audience = present<Json>;
   if (functions.contains("carries")) tool.carries = present<Json>;
+  if (functions.contains("says")) tool.says = present<std::string>;
+  tool.concurrency = nb::cast<std::size_t>(settings["concurrency"]);
   return tool;
+}
+
+std::map<std::string, Input> read_inputs(const nb::dict& inputs) {
+  std::map<std::string, Input> all;
+  for (const auto [identifier, input] : inputs) {
+    all.emplace(text_of(identifier), Input{.value = from_python(input[0]), .label = from_python(input[1])});
+  }
+  return all;
 }
 
 }  // namespace
@@ -54,7 +64,9 @@ Options read_options(const nb::dict& settings) {
   Options options;
   for (const nb::handle tool : settings["tools"]) options.tools.push_back(read_tool(tool));
   if (nb::cast<bool>(settings["can_ask"])) options.on_card = present<Answer>;
-  options.planner = present<ModelReply>;
+  if (nb::cast<bool>(settings["has_planner"])) options.planner = present<ModelReply>;
+  options.reader = Model(present<ModelReply>, nb::cast<std::size_t>(settings["reader_concurrency"]));
+  options.permits = from_python(nb::list(settings["permits"])).as_array();
   options.addresses = texts_of(settings["addresses"]);
   options.instructions = text_of(settings["instructions"]);
   options.reader_instructions = text_of(settings["reader_instructions"]);
@@ -62,18 +74,19 @@ Options read_options(const nb::dict& settings) {
   options.limits = read_limits(nb::dict(settings["limits"]));
   options.state_file = bytes_of(settings["state_file"]);
   if (!settings["saved"].is_none()) options.saved = text_of(settings["saved"]);
+  options.journal = nb::cast<bool>(settings["journal"]);
+  options.saved_journal = text_of(settings["saved_journal"]);
   options.key = bytes_of(settings["key"]);
   options.audit_file = bytes_of(settings["audit_file"]);
   options.worker = bytes_of(settings["worker"]);
   return options;
 }
 
-std::map<std::string, Input> read_inputs(const nb::dict& inputs) {
-  std::map<std::string, Input> all;
-  for (const auto [identifier, input] : inputs) {
-    all.emplace(text_of(identifier), Input{.value = from_python(input[0]), .label = from_python(input[1])});
-  }
-  return all;
+Resumption read_resumption(const nb::dict& settings) {
+  return {.inputs = read_inputs(nb::dict(settings["inputs"])),
+          .card = text_of(settings["card"]),
+          .answer = read_answer(from_python(settings["answer"])),
+          .note = text_of(settings["note"])};
 }
 
 Turn read_turn(const nb::dict& settings) {
@@ -82,6 +95,7 @@ Turn read_turn(const nb::dict& settings) {
   turn.inputs = read_inputs(nb::dict(settings["inputs"]));
   turn.unattended = nb::cast<bool>(settings["unattended"]);
   if (!settings["plan"].is_none()) turn.plan = text_of(settings["plan"]);
+  turn.answer_schema = from_python(settings["answer_schema"]);
   return turn;
 }
 

@@ -2,7 +2,6 @@
 
 // Reads the dictionaries that coatcheck/_conversation.py makes.
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -15,8 +14,7 @@ namespace coatcheck::python {
 /// Sets no callback that `Driver` would call.
 [[nodiscard]] Options read_options(const nb::dict& settings);
 [[nodiscard]] Turn read_turn(const nb::dict& settings);
-/// From `{identifier: (value, label)}`.
-[[nodiscard]] std::map<std::string, Input> read_inputs(const nb::dict& inputs);
+[[nodiscard]] Resumption read_resumption(const nb::dict& settings);
 
 [[nodiscard]] std::vector<std::string> texts_of(nb::handle texts);
 /// The bytes of a `bytes`, as paths and keys are passed.

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import signal
@@ -76,3 +77,15 @@ def model_server():
     server.released.set()
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture(params=["run", "run_async"])
+def call(request):
+    """`call(conversation, "run" or "resume", …)`, once through the plain method and once through asyncio."""
+
+    def call(conversation, method, *arguments, **options):
+        if request.param == "run":
+            return getattr(conversation, method)(*arguments, **options)
+        return asyncio.run(getattr(conversation, f"{method}_async")(*arguments, **options))
+
+    return call

@@ -274,7 +274,7 @@ def test_decisions_reach_the_audit_file_and_function(office, tmp_path):
         (lambda: Conversation(limits={"commands": 1.5}), "must be an integer"),
         (lambda: Conversation(planner="gpt"), "cannot be called"),
         (lambda: Conversation(key="text, not bytes!"), "expected bytes"),
-        (lambda: Conversation().run("Go"), "no planner"),
+        (lambda: Conversation().run("Go"), "needs a planner"),
         (lambda: Conversation().resume(), "resume"),
     ],
 )
