@@ -34,6 +34,18 @@ void write(const Json& json, std::string& out) {
   }
 }
 
+/// The first of the members `keys` that is a number or a short string.
+std::string first_of(const Json& document, std::initializer_list<std::string_view> keys) {
+  constexpr std::size_t longest = 300;
+  if (!document.is_object()) return {};
+  for (const std::string_view key : keys) {
+    const Json* member = document.get_object().if_contains(key);
+    if (member == nullptr) continue;
+    if (member->is_number() || (member->is_string() && member->get_string().size() <= longest)) return display(*member);
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string display(const Json& json) {
@@ -70,16 +82,23 @@ std::string unpadded(std::string_view text) {
   return out + text::escape_lines(text.substr(shown));
 }
 
-std::string safe_name(std::string_view name) {
-  constexpr int kept = 80;  // Characters at each end.
+std::string safe_name(std::string_view name) { return shortened(name, 80); }
+
+std::string shortened(std::string_view name, std::size_t kept) {
   std::size_t head = 0;
   std::size_t tail = name.size();
-  for (int i = 0; i < kept && head < tail; ++i) {
+  for (std::size_t i = 0; i < kept && head < tail; ++i) {
     static_cast<void>(text::next(name, head));
     if (head < tail) static_cast<void>(text::previous(name, tail));
   }
   if (head >= tail) return unpadded(text::escape_line(name));
   return unpadded(text::escape_line(name.substr(0, head)) + "…" + text::escape_line(name.substr(tail)));
+}
+
+std::string id_of(const Json& document) { return first_of(document, {"id", "id_", "_id", "Id", "ID", "uid", "uuid"}); }
+
+std::string title_of(const Json& document) {
+  return first_of(document, {"filename", "title", "subject", "name", "summary"});
 }
 
 }  // namespace coatcheck

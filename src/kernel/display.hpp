@@ -17,5 +17,11 @@ namespace coatcheck {
 
 /// A name that may hold untrusted text: escaped, on one line, and shortened in the middle if long.
 [[nodiscard]] std::string safe_name(std::string_view name);
+/// The same, shortened to `kept` characters at each end.
+[[nodiscard]] std::string shortened(std::string_view name, std::size_t kept);
+
+/// What a document calls itself, by the usual keys; "" if it does not. For cards alone: neither is trusted.
+[[nodiscard]] std::string id_of(const Json& document);
+[[nodiscard]] std::string title_of(const Json& document);
 
 }  // namespace coatcheck

@@ -22,6 +22,8 @@ struct Origin {
   bool is_reader = false;                     ///< The reader model wrote this.
   std::unordered_set<std::string> addresses;  ///< Its whole trusted strings, as held and in lower case.
   std::string tool;                           ///< The one that made it, if any did.
+  std::string id;                             ///< What the document calls itself, for cards alone.
+  std::string title;                          ///< Likewise.
   std::uint64_t list = 0;                     ///< For an item, its list's `number`.
   std::uint64_t number = 0;                   ///< Unique in the conversation.
   std::uint64_t document = 0;                 ///< `number`, or for a trusted twin that of its original.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "kernel/display.hpp"
 #include "kernel/pointer.hpp"
 #include "url/outgoing.hpp"
 #include "url/text.hpp"
@@ -73,6 +74,8 @@ class Labeller {
                                        .trusted = contract_.trusted,
                                        .readers = readers_of(json),
                                        .tool = call_.tool,
+                                       .id = id_of(json),
+                                       .title = title_of(json),
                                        .list = list});
     const OriginSet itself(origin);
     const Label label = around | Label{itself, named ? OriginSet() : itself};

@@ -1,0 +1,1 @@
+coatcheck_test(cards SOURCES words_test.cpp LINKS coatcheck_conversation)
