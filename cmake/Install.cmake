@@ -41,6 +41,8 @@ foreach(part IN LISTS boost_parts)
 endforeach()
 
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/coatcheck)
+install(FILES ${SOURCES}/cmarkgfm/third_party/cmark/COPYING DESTINATION share/coatcheck RENAME LICENSE.cmark-gfm)
+install(FILES ${SOURCES}/pynacl/src/libsodium/LICENSE DESTINATION share/coatcheck RENAME LICENSE.libsodium)
 
 install(EXPORT coatcheck NAMESPACE coatcheck:: FILE coatcheckConfig.cmake DESTINATION lib/cmake/coatcheck)
 write_basic_package_version_file(coatcheckConfigVersion.cmake COMPATIBILITY SameMinorVersion)

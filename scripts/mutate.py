@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITES = {"the two-run test": "--test-case=guarantee*", "an example": "--test-case-exclude=guarantee*"}
+# The quicker comes first.
+SUITES = {"an example": "--test-case-exclude=guarantee*", "the two-run test": "--test-case=guarantee*"}
 
 
 def mutations() -> Iterator[tuple[str, str, str]]:

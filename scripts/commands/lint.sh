@@ -2,7 +2,7 @@
 [ $# -gt 0 ] || set -- python js cpp
 
 lint_python() {
-  need python frameworks agentdojo peers installer
+  need python frameworks agentdojo peers installer unicode
   "$deps/python/bin/ruff" format -q --check $(git ls-files '*.py' '*.pyi')
   "$deps/python/bin/ruff" check -q
   # types ENVIRONMENT FILE...: each group of sources, against the packages that it runs with.
@@ -11,6 +11,7 @@ lint_python() {
   }
   types installer scripts
   types frameworks bindings/python/coatcheck bindings/python/bundle.py examples/python
+  types unicode src/url/tables.py
   types peers benchmarks/speed
   types agentdojo --config-file benchmarks/agentdojo/mypy.ini --exclude test_ benchmarks/agentdojo
 }
@@ -24,6 +25,7 @@ lint_js() {
 }
 
 lint_cpp() {
+  python3 scripts/trusted.py >/dev/null
   need clang
   git ls-files '*.cpp' '*.hpp' | xargs "$deps/clang/bin/clang-format" --dry-run --Werror
   # A file that this build lacks, such as the WebAssembly binding, is checked with its neighbours' flags.

@@ -1,0 +1,2 @@
+# Count the lines that the guarantee rests on
+python3 scripts/trusted.py
