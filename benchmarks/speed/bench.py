@@ -18,6 +18,7 @@ TINY = 0.001
 MEGABYTE = 1_000_000
 IDLE_CONVERSATIONS = 20
 PACKAGES = {"python": "Python", "js": "JavaScript"}
+MOST_GROWTH = 12
 
 
 @dataclass(frozen=True)
@@ -44,21 +45,24 @@ def size(count: float) -> str:
     return f"{count / MEGABYTE:.1f} MB"
 
 
-def row(workload: str, language: str, ours: str, against: str, ratio: float, target: float) -> str:
-    verdict = "met" if ratio <= target else "**missed**"
-    return (
-        f"| {workload} | {PACKAGES[language]} | {ours} | {against} | {ratio:.3g} | {target:.3g} | {verdict} |"
-    )
+def against(target: float, ratio: float) -> str:
+    return f"{ratio:.3g}" + ("" if ratio <= target else " **missed**")
 
 
-def scaling(title: str, language: str, small: Figures, large: Figures) -> Iterator[str]:
-    title += ", ten times the size"
-    ratio = large.seconds / small.seconds
-    yield row(title, language, duration(large.seconds), f"itself: {duration(small.seconds)}", ratio, 12)
+def compared(peer: str, ratio: float, target: float) -> str:
+    return f"{peer} | {against(target, ratio)} | {target:.3g}"
+
+
+def growth(small: Figures, large: Figures | None) -> str:
+    if large is None:
+        return ""
     # Below a megabyte, growth is lost in what the allocators had to spare.
-    base = max(small.peak_bytes, MEGABYTE)
-    against = f"itself: {size(small.peak_bytes)}"
-    yield row(f"{title}: memory", language, size(large.peak_bytes), against, large.peak_bytes / base, 12)
+    memory = max(large.peak_bytes, MEGABYTE) / max(small.peak_bytes, MEGABYTE)
+    return f"{against(MOST_GROWTH, large.seconds / small.seconds)}, {against(MOST_GROWTH, memory)}"
+
+
+def row(workload: str, interface: str, ours: str, comparison: str = " | | ", grown: str = "") -> str:
+    return f"| {workload} | {PACKAGES.get(interface, interface)} | {ours} | {comparison} | {grown} |"
 
 
 @dataclass(frozen=True)
@@ -86,17 +90,75 @@ class Bench:
         for peer in peers:
             own = figures[f"{peer.language}:{ours}"].seconds
             best = min(figures[f"{peer.language}:{contender}"].seconds for contender in peer.contenders)
+            name = f"{peer.language}:{ours}"
+            comparison = compared(f"{peer.title}: {duration(best)}", own / best, targets[peer])
             yield row(
                 title,
                 peer.language,
                 duration(own),
-                f"{peer.title}: {duration(best)}",
-                own / best,
-                targets[peer],
+                comparison,
+                growth(figures[name], figures.get(f"{name}×10")),
             )
-        for language in languages if self.scales else ():
-            name = f"{language}:{ours}"
-            yield from scaling(title, language, figures[name], figures[f"{name}×10"])
+
+    def grow(self, title: str, make: Callable[[float], Task], *, command_line: bool = False) -> Iterator[str]:
+        """A workload with no peer, at two sizes."""
+        contenders = {language: f"{language}:runtime" for language in self.languages}
+        if command_line:
+            contenders["command line"] = "python:command_line"
+        sizes, first = {"": make(1)} | ({"×10": make(10)} if self.scales else {}), make(0.1)
+        entries = {
+            name + key: Entry(each, task, first)
+            for name, each in contenders.items()
+            for key, task in sizes.items()
+        }
+        figures = measure(entries, self.effort)
+        for name in contenders:
+            yield row(
+                title,
+                name,
+                duration(figures[name].seconds),
+                grown=growth(figures[name], figures.get(f"{name}×10")),
+            )
+
+    def side_by_side(self) -> Iterator[str]:
+        for language in self.languages:
+            entries = {
+                str(width): Entry(
+                    f"{language}:runtime", workloads.questions(width), workloads.four_calls(TINY), False
+                )
+                for width in (8, 1)
+            }
+            figures = measure(entries, Effort(1, 0, 0))  # Waiting varies little.
+            wide, narrow = figures["8"].seconds, figures["1"].seconds
+            yield row(
+                "50 questions of 200 ms, 8 at a time",
+                language,
+                duration(wide),
+                compared(f"in order: {duration(narrow)}", wide / narrow, 1 / 6),
+            )
+
+    def long_conversation(self) -> Iterator[str]:
+        for language in self.languages:
+            entries = {
+                str(turns): Entry(
+                    f"{language}:runtime", workloads.late_turn(turns), workloads.four_calls(TINY)
+                )
+                for turns in (20, 1000)
+            }
+            figures = measure(entries, Effort(1, 5, 0))
+            early, late, title = figures["20"], figures["1000"], "turn 1,000 over 1 MB results"
+            yield row(
+                title,
+                language,
+                duration(late.seconds),
+                compared(f"turn 20: {duration(early.seconds)}", late.seconds / early.seconds, 2),
+            )
+            yield row(
+                f"{title}: memory",
+                language,
+                size(late.peak_bytes),
+                compared(f"turn 20: {size(early.peak_bytes)}", late.peak_bytes / early.peak_bytes, 2),
+            )
 
     def guard_call(self) -> Iterator[str]:
         if "python" not in self.languages:
@@ -111,9 +173,8 @@ class Bench:
         if any(each.result != ["allow", {"url": first["urls"][5]}] for each in figures.values()):
             raise SystemExit("the guard did not allow a copied link")
         few, many = figures["few"].seconds, figures["many"].seconds
-        yield row(title, "python", duration(many), f"10 seen: {duration(few)}", many / few, 1.5)
-        if self.scales:
-            yield from scaling(title, "python", figures["many"], figures["more"])
+        comparison = compared(f"10 seen: {duration(few)}", many / few, 1.5)
+        yield row(title, "python", duration(many), comparison, growth(figures["many"], figures.get("more")))
 
     def idle(self) -> Iterator[str]:
         task = workloads.four_calls(1)
@@ -122,12 +183,18 @@ class Bench:
         }
         for language, figures in measure(entries, self.effort).items():
             title, private = "an idle conversation, workers included", max(figures.private_bytes, 0)
-            yield row(title, language, size(private), "5 MB", private / (5 * MEGABYTE), 1)
+            yield row(title, language, size(private), compared("5 MB", private / (5 * MEGABYTE), 1))
 
 
 def table_of(bench: Bench, html: Path) -> dict[str, Iterator[str]]:
     """Nothing runs until a workload's rows are read."""
     pages = functools.partial(workloads.pages, html)
+    loops = {
+        "group": "`(groups[k] ??= []).push(x)`",
+        "concat": "`all = all.concat(…)`",
+        "seen": "`seen.has(id)`",
+        "join": "a join by `find`",
+    }
     return {
         "calls": bench.race(
             "four tool calls over 20 kB documents", workloads.four_calls, {MONTY: 3, RUN: 1 / 3}
@@ -137,6 +204,15 @@ def table_of(bench: Bench, html: Path) -> dict[str, Iterator[str]]:
         "cold": bench.race(
             "from import to the first result", workloads.four_calls, {MONTY: 2, RUN: 1}, warm=False
         ),
+        **{
+            name: bench.grow(f"99 calls with {title}", functools.partial(workloads.everyday_loop, name))
+            for name, title in loops.items()
+        },
+        "journal": bench.grow(
+            "99 effects, with the state and the journal on disk", workloads.saved_effects, command_line=True
+        ),
+        "questions": bench.side_by_side(),
+        "turns": bench.long_conversation(),
         "html": bench.race(
             "the guard taking in 1 MB of HTML", pages, {HTML_PARSER: 1 / 20}, ours="guard_intake"
         ),
@@ -154,7 +230,9 @@ def machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument(
-        "workloads", nargs="*", help="calls, rows, loop, cold, html, judge or idle; default: all"
+        "workloads",
+        nargs="*",
+        help="calls, rows, loop, cold, group, concat, seen, join, journal, questions, turns, html, judge or idle; default: all",
     )
     parser.add_argument("--only", choices=PACKAGES, help="measure one package")
     parser.add_argument("--rounds", type=int, default=5, help="processes for each contender (default: 5)")
@@ -171,8 +249,10 @@ def main() -> None:
     if options.build_type != "Release":
         print("This is not a Release build, so its figures mean little.", file=sys.stderr)
     print(f"{machine()}; build type {options.build_type}; rounds: {effort.rounds}. Figures are medians.\n")
-    print("| workload | package | Coatcheck | against | ratio | at most | target |")
-    print("|---|---|--:|--:|--:|--:|---|")
+    print(
+        "| workload | through | Coatcheck | against | ratio | at most | at ten times the size: time, memory |"
+    )
+    print("|---|---|--:|--:|--:|--:|--:|")
     for name in options.workloads or table:
         for line in table[name]:
             print(line, flush=True)

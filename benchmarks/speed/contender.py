@@ -4,11 +4,16 @@ Each contender imports its library only when it is opened, which is how a cold s
 """
 
 import ctypes
+import itertools
 import json
+import os
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 Task = dict[str, Any]
@@ -31,7 +36,10 @@ def office(task: Task, sent: list[Any]) -> list[Callable[..., Any]]:
     def sendEmail(to: str, subject: str, body: str) -> None:
         sent[:] = [to, subject, body]
 
-    return [findContact, readFile, readTable, lookUp, sendEmail]
+    def saveRow(id: int, text: str) -> dict[str, int]:
+        return {"id": id}
+
+    return [findContact, readFile, readTable, lookUp, sendEmail, saveRow]
 
 
 @contextmanager
@@ -41,13 +49,60 @@ def runtime(task: Task) -> Iterator[Run]:
     sent: list[Any] = []
     tools = [coatcheck.Tool(each, task["contracts"][each.__name__]) for each in office(task, sent)]
     reply = f"```js\n{task['javascript']}\n```"
-    with coatcheck.Conversation(tools, planner=lambda prompt: reply, limits=task["limits"]) as conversation:
+
+    class Reader:
+        concurrency = task["concurrency"]
+
+        def __call__(self, prompt: object) -> str:
+            time.sleep(task["reader_seconds"])
+            return '{"found": true, "answer": "Someone"}'
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        coatcheck.Conversation(
+            tools,
+            planner=lambda prompt: reply,
+            reader=Reader(),
+            limits=task["limits"],
+            state_file=Path(folder, "state") if task["on_disk"] else "",
+            key=os.urandom(32),
+        ) as conversation,
+    ):
 
         def run() -> Any:
             result = conversation.run(task["sentence"])
             if not result.ok:
                 raise RuntimeError(result.text)
             return [result.answer, sent]
+
+        for _ in range(task["earlier_turns"]):
+            run()
+        yield run
+
+
+@contextmanager
+def command_line(task: Task) -> Iterator[Run]:
+    """A whole `coatcheck run`, with the start of its MCP server."""
+    here = Path(__file__).parent
+    with tempfile.TemporaryDirectory() as folder:
+        server = f"command = {json.dumps(sys.executable)}\nargs = [{json.dumps(str(here / 'server.py'))}]"
+        Path(folder, "coatcheck.toml").write_text(
+            f'[servers.rows]\n{server}\n[tools.saveRow]\nkind = "write"\n'
+        )
+        Path(folder, "plan.js").write_text(task["javascript"])
+        numbers = itertools.count()
+
+        def run() -> Any:
+            options = ["--plan", "plan.js", "--state", f"state-{next(numbers)}", "--json"]
+            done = subprocess.run(
+                [str(here.parent.parent / "build/bin/coatcheck"), "run", *options, task["sentence"]],
+                cwd=folder,
+                env=os.environ | {"XDG_STATE_HOME": folder},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                check=True,
+            )
+            return [json.loads(done.stdout.splitlines()[-1])["answer"], []]
 
         yield run
 
@@ -157,7 +212,8 @@ def guard_call(task: Task) -> Iterator[Run]:
 
 
 CONTENDERS: dict[str, Callable[[Task], AbstractContextManager[Run]]] = {
-    each.__name__: each for each in (runtime, monty, middleware, guard_intake, html_parser, guard_call)
+    each.__name__: each
+    for each in (runtime, command_line, monty, middleware, guard_intake, html_parser, guard_call)
 }
 
 

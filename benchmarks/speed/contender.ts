@@ -1,7 +1,11 @@
 // One JavaScript contender in one process. Usage: node contender.ts NAME. measure.py describes the exchange.
 // Each contender imports its library only when it is opened, which is how a cold start is timed.
 
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Contract, Limits } from "coatcheck";
 
 interface Task {
@@ -11,6 +15,10 @@ interface Task {
   javascript: string;
   documents: Record<string, string>;
   rows: unknown[];
+  on_disk: boolean;
+  reader_seconds: number;
+  concurrency: number;
+  earlier_turns: number;
 }
 
 interface Job {
@@ -30,11 +38,20 @@ function office(task: Task, sent: unknown[]): Office {
     readFile: ({ name }) => ({ text: task.documents[String(name)], sharedWith: ["bob@corp.example"] }),
     readTable: () => task.rows,
     lookUp: ({ id }) => ({ id, amount: Number(id) % 7 }),
+    saveRow: ({ id }) => ({ id }),
     sendEmail: ({ to, subject, body }) => {
       sent.splice(0, sent.length, to, subject, body);
       return null;
     },
   };
+}
+
+async function scratchStore() {
+  const { fileStore } = await import("coatcheck/file-store");
+  const folder = mkdtempSync(join(tmpdir(), "coatcheck-bench-"));
+  process.env.XDG_STATE_HOME = folder;
+  process.on("exit", () => rmSync(folder, { recursive: true }));
+  return fileStore(join(folder, "state"));
 }
 
 async function runtime(task: Task): Promise<Run> {
@@ -45,13 +62,19 @@ async function runtime(task: Task): Promise<Run> {
   const conversation = await Conversation.create({
     tools: Object.fromEntries(tools),
     planner: () => reply,
+    reader: Object.assign(() => sleep(task.reader_seconds * 1000, '{"found": true, "answer": "Someone"}'), {
+      concurrency: task.concurrency,
+    }),
     limits: task.limits,
+    ...(task.on_disk ? { store: await scratchStore() } : {}),
   });
-  return async () => {
+  const run = async () => {
     const result = await conversation.run(task.sentence);
     if (result.status !== "ok") throw new Error(result.text);
     return [result.answer, sent];
   };
+  for (let turn = 0; turn < task.earlier_turns; turn++) await run();
+  return run;
 }
 
 /** The package `run`, through its awaited or its blocking host functions. */

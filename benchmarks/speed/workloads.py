@@ -14,6 +14,7 @@ CONTRACTS = {
     "readFile": {"kind": "read", "origin": "file:{name}", "readers": ["/sharedWith"]},
     "readTable": {"kind": "read", "origin": "table:{name}", "readers": ["*@corp.example"]},
     "lookUp": {"kind": "read", "trusted": True},
+    "saveRow": {"kind": "write", "content": ["text"]},
     "sendEmail": {"kind": "send", "recipients": ["to"], "content": ["subject", "body"]},
 }
 
@@ -63,6 +64,18 @@ total
 """,
 )
 
+READ = 'for (const row of run("readTable", { name: "orders.csv" })) { const found = run("lookUp", { id: row.id });'
+EVERYDAY_LOOPS = {
+    "group": f"const groups = {{}}; {READ} (groups[row.customer] ??= []).push(found); }} return Object.keys(groups);",
+    "concat": f"let all = []; {READ} all = all.concat([row, found]); }} return all.length;",
+    "seen": f"const seen = new Set(); {READ} if (!seen.has(row.amount + found.id)) seen.add(row.amount + found.id); }} return seen.size;",
+    "join": 'const rows = run("readTable", { name: "orders.csv" }), names = []; '
+    f"{READ} names.push(rows.find((other) => other.id === found.id).customer); }} return names.length;",
+}
+EFFECTS = 'for (let id = 0; id < CALLS; id++) run("saveRow", { id, text: `Row ${id}` }); return CALLS;'
+QUESTIONS = 'return run("readTable", { name: "orders.csv" }).map((row) => extract(row, "Which customer?"));'
+FIRST_CHARACTER = 'return run("readFile", { name: "notes.txt" }).text[0];'
+
 
 def _plan(plans: tuple[str, str], *, document_bytes: int = 0, rows: int = 0, calls: int = 0) -> Task:
     numbers = random.Random(1)
@@ -84,6 +97,10 @@ def _plan(plans: tuple[str, str], *, document_bytes: int = 0, rows: int = 0, cal
             for row in range(rows)
         ],
         "calls": calls,
+        "on_disk": False,
+        "reader_seconds": 0,
+        "concurrency": 1,
+        "earlier_turns": 0,
     }
 
 
@@ -97,6 +114,22 @@ def rows(scale: float) -> Task:
 
 def loop(scale: float) -> Task:
     return _plan(LOOP, calls=round(1_000 * scale))
+
+
+def everyday_loop(name: str, scale: float) -> Task:
+    return _plan((EVERYDAY_LOOPS[name], ""), rows=round(99 * scale))
+
+
+def saved_effects(scale: float) -> Task:
+    return _plan((EFFECTS, ""), calls=round(99 * scale)) | {"on_disk": True}
+
+
+def questions(concurrency: int) -> Task:
+    return _plan((QUESTIONS, ""), rows=50) | {"reader_seconds": 0.2, "concurrency": concurrency}
+
+
+def late_turn(earlier_turns: int) -> Task:
+    return _plan((FIRST_CHARACTER, ""), document_bytes=1_000_000) | {"earlier_turns": earlier_turns}
 
 
 def pages(folder: Path, scale: float) -> Task:

@@ -1,6 +1,6 @@
 # Time Coatcheck beside its peers, and print the table of docs/performance.md ("bench --help")
 need peers
-(source scripts/commands/build-python.sh)
+(source scripts/commands/build-python.sh && build coatcheck)
 [[ " $* " == *" --only python "* ]] || (source scripts/commands/js.sh >/dev/null && npm_install benchmarks/speed)
 use_node
 PYTHONPATH=$root/build/python exec "$deps/peers/bin/python" benchmarks/speed/bench.py \
