@@ -110,6 +110,8 @@ Task<void> Attempt::advance() {
     place_.index = 0;
     run_.heed_notes();
   }
+  if (place_.index == 0 && walk_.real())
+    co_await foresight_.check(walk_, guest_, place_.round, place_.batch, place_.done);
   co_await carry_out(place_.batch->at("commands").at(place_.index).as_array());
   ++place_.index;
 }
@@ -186,7 +188,9 @@ Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
         const Value root = operand(path.at(0));
         store_.add_input(computation, root, {path.begin() + 1, path.end()});
       }
-      const Usage usage{.writes = given(2).as_bool(), .caught = in_try, .command = place_.done};
+      const Usage usage{.writes = given(2).as_bool(),
+                        .repeated = command.size() > first_operand + 3,
+                        .caught = in_try, .command = place_.done};
       const std::string_view code = given(0).as_string();
       co_return co_await compute(walk_, computation, code, usage);
     }

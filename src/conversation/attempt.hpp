@@ -3,7 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "conversation/guest.hpp"
+#include "conversation/foresight.hpp"
 #include "kernel/planner_view.hpp"
 
 namespace coatcheck {
@@ -60,6 +60,7 @@ class Attempt {
   Store& store_;
   Guest& guest_;
   Place place_;
+  Foresight foresight_;
   PlannerView view_;
   std::optional<Step> step_;  ///< The command under way.
   bool skipped_ = false;

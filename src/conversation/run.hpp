@@ -10,6 +10,7 @@
 
 #include "conversation/course.hpp"
 #include "conversation/early.hpp"
+#include "conversation/excerpts.hpp"
 #include "conversation/journal.hpp"
 #include "conversation/links.hpp"
 #include "conversation/setup.hpp"
@@ -109,6 +110,7 @@ struct Run {
   Books books;
   Course course;
   Early early;
+  Preloads preloads;
   Value inputs;
   std::map<std::string, Value> finished;                 ///< The results of effects, by `Grant::call`.
   std::vector<std::pair<Skipped, std::string>> skipped;  ///< With their actions.

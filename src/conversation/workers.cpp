@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/digest.hpp"
+#include "conversation/excerpts.hpp"
 #include "conversation/schema.hpp"
 
 namespace coatcheck {
@@ -38,7 +40,25 @@ std::optional<Json> plain_sum(const Computation& computation, std::string_view c
   return whole ? Json(static_cast<std::int64_t>(sum)) : Json(sum);
 }
 
-constexpr const char* match_patterns = R"(($) => $(0).map(([pattern, text]) => new RegExp(pattern, "u").test(text)))";
+constexpr const char* match_patterns =
+    R"(($) => $(0).map(([pattern, text]) => new RegExp(pattern, "u").test(text)))";
+
+/// After so many realms for one computation, the next gets all. Only parts that are gone can take it further.
+constexpr std::size_t rounds_with_excerpts = 4;
+constexpr std::size_t most_rounds = 8;
+constexpr std::size_t scout_ms = 250;
+
+Task<JsonObject> ask_realm(Walk& walk, std::string message, Preload* preload, std::size_t round) {
+  constexpr auto realm = AskWorker::Role::realm;
+  if (preload == nullptr) co_return co_await ask_worker(walk, realm, std::move(message), round);
+  if (std::exchange(preload->sent, true)) {
+    std::string by_name = preload->name + "\n\n" + message;
+    JsonObject reply = co_await ask_worker(walk, realm, std::move(by_name), round);
+    if (!reply.contains("lost")) co_return reply;
+  }
+  std::string in_full = preload->name + '\n' + preload->text + '\n' + message;
+  co_return co_await ask_worker(walk, realm, std::move(in_full), round);
+}
 
 }  // namespace
 
@@ -58,14 +78,18 @@ void fail_unsupported(const Json& what) {
 }
 
 JsonObject worker_limits(const Limits& limits) {
-  return {{"depth", limits.plan_depth}, {"ms", limits.compute_ms}, {"bytes", limits.compute_bytes}};
+  return {{"depth", limits.plan_depth},
+          {"commands", limits.commands},
+          {"ms", limits.compute_ms},
+          {"bytes", limits.compute_bytes}};
 }
 
-Task<JsonObject> ask_worker(Walk& walk, AskWorker::Role role, std::string message) {
+Task<JsonObject> ask_worker(Walk& walk, AskWorker::Role role, std::string message, std::size_t round) {
   Run& run = walk.run;
   const Limits& limits = run.setup.limits;
   // A worker is deterministic but for its limits and crashes, so only those go into the journal.
-  const std::string place = (role == AskWorker::Role::guest ? "guest " : "realm ") + std::to_string(run.commands);
+  const std::string place = (role == AskWorker::Role::guest ? "guest " : "realm ") +
+                            std::to_string(run.commands) + std::string(round, '+');
   const Reply* struck = walk.real() ? run.journal.take("struck", place) : nullptr;
   Reply reply = struck != nullptr ? *struck : Reply();
   if (struck == nullptr) {
@@ -88,6 +112,7 @@ Task<JsonObject> ask_worker(Walk& walk, AskWorker::Role role, std::string messag
   if (const Json* limit = parsed.as_object().if_contains("limit")) {
     keep();
     if (*limit == "time") fail_limit("compute_ms", limits.compute_ms);
+    if (*limit == "commands") fail_limit("commands", limits.commands);
     if (*limit == "memory") fail_limit("compute_bytes", limits.compute_bytes);
     fail(Status::limit,
          Advice("The plan went past the limit on depth: its calls nest too deeply, or a value does "
@@ -104,31 +129,49 @@ Task<Value> compute(Walk& walk, Computation& computation, std::string_view code,
     walk.store.admit(measure(*sum));
     co_return Value::scalar(std::move(*sum)).under(computation.label);
   }
-  std::string message = R"({"inputs":[)";
-  for (const Value& input : computation.inputs) {
-    if (message.back() != '[') message += ',';
-    computation.wire.write(input, message);
-  }
   JsonObject request(8);
   request["code"] = code;
   request["paths"] = std::move(computation.paths);
-  request["tags"] = computation.wire.wrote_tags();
   request["writes"] = usage.writes;
   request["now"] = run.turn.started_ms;
   const std::string place = ' ' + std::to_string(walk.plan) + ' ' + std::to_string(usage.command);
   request["seed"] = digest(run.setup.key, "random " + run.turn.salt + place).substr(0, 32);
-  request["limits"] = worker_limits(run.setup.limits);
-  message.append("],").append(to_text(std::move(request)), 1);
-  const JsonObject reply = co_await ask_worker(walk, AskWorker::Role::realm, std::move(message));
+  // The real walk waits for a scout.
+  const bool hurried = walk.pace == Walk::Pace::scout;
+  Limits limits = run.setup.limits;
+  if (hurried) limits.compute_ms = std::min(limits.compute_ms, scout_ms);
+  request["limits"] = worker_limits(limits);
+  const std::string fields = to_text(std::move(request));
 
-  if (const Json* what = reply.if_contains("unsupported")) fail_unsupported(*what);
-  const bool threw = reply.contains("threw");
-  Value value =
-      walk.store.admit(computation.wire, reply.at(threw ? "threw" : "value")).under(computation.label);
-  const Json* changed = reply.if_contains("changed");
-  if (changed != nullptr && (usage.caught || !threw)) walk.store.retire(computation, changed->as_array());
-  if (threw) throw thrown_by_plan(value);
-  co_return value;
+  Shown shown{.everything = !usage.repeated};
+  for (std::size_t round = 0; round < most_rounds; ++round) {
+    shown.everything |= round >= rounds_with_excerpts;
+    const std::shared_ptr<Preload> preload =
+        shown.whole.empty() ? nullptr : walk.run.preloads.of(shown.whole, run.setup.key);
+    Excerpts wire(computation.inputs, shown, preload.get());
+    std::string message = wire.request(fields);
+    walk.store.check_written(wire);
+    JsonObject reply;
+    try {
+      reply = co_await ask_realm(walk, std::move(message), preload.get(), round);
+    } catch (const Fault& fault) {
+      // A wrong guess can lead code astray.
+      if (fault.status != Status::limit || hurried || shown.everything || !wire.any()) throw;
+      shown.everything = true;
+      continue;
+    }
+    if (wire.widen(reply)) continue;
+
+    if (const Json* what = reply.if_contains("unsupported")) fail_unsupported(*what);
+    const bool threw = reply.contains("threw");
+    Value value = walk.store.admit(wire, reply.at(threw ? "threw" : "value")).covered_by(computation.label);
+    const Json* changed = reply.if_contains("changed");
+    if (changed != nullptr && (usage.caught || !threw))
+      walk.store.retire(computation, wire, changed->as_array());
+    if (threw) throw thrown_by_plan(value);
+    co_return value;
+  }
+  throw Error("a realm asks for what it has");
 }
 
 Task<std::optional<std::string>> check_schema(Walk& walk, const Json& schema, const Json& value) {
@@ -146,7 +189,8 @@ Task<std::optional<std::string>> check_schema(Walk& walk, const Json& schema, co
     walk.store.add_input(computation, Value::from_json(pairs));
     Json answers;
     try {
-      const Value computed = co_await compute(walk, computation, match_patterns);
+      const Usage once{.repeated = false};
+      const Value computed = co_await compute(walk, computation, match_patterns, once);
       answers = computed.to_json();
     } catch (Fault& fault) {
       fault.error.reset();  // It has no label, so the plan must not catch it.

@@ -7,14 +7,16 @@
 namespace coatcheck {
 
 /// Returns the worker's reply. Throws `Fault` if it died, hung or met a limit.
-Task<JsonObject> ask_worker(Walk& walk, AskWorker::Role role, std::string message);
+/// `round` tells apart the requests of one command.
+Task<JsonObject> ask_worker(Walk& walk, AskWorker::Role role, std::string message, std::size_t round = 0);
 
 [[nodiscard]] JsonObject worker_limits(const Limits& limits);
 
 /// How a computation is used.
 struct Usage {
-  bool writes = false;  ///< The code may change its inputs.
-  bool caught = false;  ///< The plan goes on after a throw, and so sees the changes made before it.
+  bool writes = false;      ///< The code may change its inputs.
+  bool repeated = true;     ///< It may be in a loop, so large inputs go as excerpts.
+  bool caught = false;      ///< The plan goes on after a throw, and so sees the changes made before it.
   std::size_t command = 0;  ///< Its place in the plan, so that a resume draws the same random numbers.
 };
 

@@ -40,7 +40,6 @@ Store Store::fork() const {
   store.literal = literal;
   store.parent_ = this;
   store.inherited_ = inherited_ + tickets_.size();
-  store.retired_ = retired_;
   return store;
 }
 
@@ -153,7 +152,8 @@ std::optional<Value> Store::get(Value& base, const Value& key) {
 
 void Store::add_input(Computation& computation, Value value, std::span<const Json> path) {
   while (!path.empty() && step(value, path.front())) path = path.subspan(1);
-  use(value);
+  touch(value.whole_label().origins());
+  check_current(value);
   computation.label = computation.label | value.whole_label();
   computation.bytes += value.bytes();
   if (computation.bytes > limits_.compute_bytes) fail_limit("compute_bytes", limits_.compute_bytes);
@@ -161,10 +161,15 @@ void Store::add_input(Computation& computation, Value value, std::span<const Jso
   computation.paths.push_back(JsonArray(path.begin(), path.end()));
 }
 
-void Store::retire(const Computation& computation, const JsonArray& changed) {
+void Store::check_written(const Wire& wire) {
+  if (wire.wrote_gone()) fail_gone();
+  for (std::size_t i = 0; any_retired() && i < wire.objects(); ++i) check_current(wire.object(i));
+}
+
+void Store::retire(const Computation& computation, const Wire& wire, const JsonArray& changed) {
   const OriginSet by = computation.label.origins();
   for (const Json& number : changed) {
-    const Value& object = computation.wire.object(number);
+    const Value& object = wire.object(number.to_number<std::size_t>());
     retired_.try_emplace(object.identity(), Retired{object, by});
   }
 }
@@ -177,15 +182,16 @@ void Store::look_at(const Value& value) {
 void Store::use(const Value& value) {
   touch(value.whole_label().origins());
   if (value.holds_gone()) fail_gone();
-  if (!retired_.empty()) check_all_current(value);
+  if (any_retired()) check_all_current(value);
 }
 
 void Store::check_current(const Value& value) {
-  const auto retired = retired_.find(value.identity());
-  if (retired == retired_.end() && value.type() != Type::gone) return;
+  const Store* store = this;
+  while (store != nullptr && !store->retired_.contains(value.identity())) store = store->parent_;
+  if (store == nullptr && value.type() != Type::gone) return;
   touch(value.label().origins());
-  if (value.type() == Type::gone) fail_gone();
-  touch(retired->second.by);
+  if (store == nullptr) fail_gone();
+  touch(store->retired_.at(value.identity()).by);
   fail(Status::plan_unsupported,
        Advice("This object was changed through another name. Change it through one variable only, as in "
               "`rows[i].x = 1`, or make a new one, as in `rows = rows.map(row => ({ ...row, x: 1 }))`."));

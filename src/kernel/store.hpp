@@ -12,7 +12,6 @@ namespace coatcheck {
 
 /// One computation, between its request and its reply.
 struct Computation {
-  Wire wire;
   std::vector<Value> inputs;
   JsonArray paths;
   Label label;  ///< Of whatever comes back.
@@ -29,7 +28,8 @@ enum class Ticket : std::size_t {};
 /// behind what they know. Methods throw `Fault` when the command fails.
 class Store {
  public:
-  Store(const Limits& limits, Origins& origins) : literal(origins.plan()), limits_(limits), origins_(origins) {}
+  Store(const Limits& limits, Origins& origins)
+      : literal(origins.plan()), limits_(limits), origins_(origins) {}
 
   /// A throwaway store with the same tickets and context. This one must not change while it lives.
   [[nodiscard]] Store fork() const;
@@ -59,8 +59,10 @@ class Store {
   [[nodiscard]] std::optional<Value> get(Value& base, const Value& key);
   /// Adds the part of `value` at `path` to a computation's inputs.
   void add_input(Computation& computation, Value value, std::span<const Json> path = {});
+  /// Fails if a realm is about to see a part that is gone or retired. The parts that it does not see may be.
+  void check_written(const Wire& wire);
   /// Retires the objects that a computation changed. Using a ticket that holds one ends the attempt.
-  void retire(const Computation& computation, const JsonArray& changed);
+  void retire(const Computation& computation, const Wire& wire, const JsonArray& changed);
 
   /// Touches a scalar, or a container's shape.
   void look_at(const Value& value);
@@ -78,6 +80,9 @@ class Store {
   };
 
   [[nodiscard]] const Value& redeem(Ticket ticket) const;
+  [[nodiscard]] bool any_retired() const {
+    return !retired_.empty() || (parent_ != nullptr && parent_->any_retired());
+  }
   bool step(Value& value, const Json& key);
   void check_current(const Value& value);
   void check_all_current(const Value& value);

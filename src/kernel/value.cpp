@@ -1,17 +1,17 @@
 #include "kernel/value.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cmath>
-#include <limits>
-#include <numeric>
+#include <ranges>
+#include <utility>
 
 namespace coatcheck {
 namespace {
 
-constexpr std::size_t bytes_per_part = 8;
 constexpr std::size_t deepest = 1000;  // Walks and destructors recurse.
-constexpr std::size_t most_bytes = std::numeric_limits<std::size_t>::max() / 2;
+constexpr std::size_t most_bytes = SIZE_MAX / 4;
 
 }  // namespace
 
@@ -39,47 +39,49 @@ Extent measure(const Json& json) {
   return extent;
 }
 
-Value::Value(Type type, Json json, Label own, std::unique_ptr<Inside> inside) {
-  if (inside) {
-    inside->whole = own;
-    inside->bytes = bytes_per_part;
-    for (const std::string& key : inside->keys) inside->bytes += key.size();
-    for (const Value& part : inside->parts) {
-      inside->whole = part.whole_label() | inside->whole;
-      inside->bytes = std::min(inside->bytes + part.bytes(), most_bytes);
-      inside->depth = std::max(inside->depth, part.depth());
-      inside->holds_gone |= part.holds_gone();
-    }
-    if (++inside->depth > deepest) throw TooDeep("a value is nested too deeply");
-  }
-  node_ = std::make_shared<Node>(Node{type, std::move(json), std::move(own), std::move(inside)});
+void Value::Summary::add(std::string_view key, const Value& part) {
+  add({key.size() + part.bytes(), part.depth(), part.birth(), part.holds_gone()});
+}
+
+void Value::Summary::add(const Summary& other) {
+  *this = {std::min(bytes + other.bytes, most_bytes), std::max(depth, other.depth),
+           std::max(latest_birth, other.latest_birth), holds_gone || other.holds_gone};
+}
+
+Value::Value(Type type, Json json, Label own, Parts::Ptr inside, bool falsy) {
+  static std::atomic<std::uint64_t> births;
+  if (inside && inside->summary().depth >= deepest) throw TooDeep("a value is nested too deeply");
+  const std::uint64_t birth = inside ? ++births : 0;
+  node_ =
+      std::make_shared<Node>(Node{type, falsy, std::move(json), std::move(own), std::move(inside), birth});
 }
 
 Value Value::array(std::vector<Value> parts, Label own) {
-  return {Type::array, nullptr, std::move(own), std::make_unique<Inside>(Inside{.parts = std::move(parts)})};
+  return {Type::array, nullptr, std::move(own), std::make_shared<Parts>(std::move(parts))};
 }
 
 Value Value::object(std::vector<std::string> keys, std::vector<Value> parts, Label own) {
-  auto inside = std::make_unique<Inside>();
   if (std::ranges::any_of(keys, [](const std::string& key) { return as_index(key).has_value(); })) {
     std::vector<std::pair<std::size_t, std::size_t>> order;
     order.reserve(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) order.emplace_back(as_index(keys[i]).value_or(SIZE_MAX), i);
     std::ranges::sort(order);
+    std::vector<std::string> given_keys = std::exchange(keys, {});
+    std::vector<Value> given_parts = std::exchange(parts, {});
     for (const auto& [rank, i] : order) {
-      inside->keys.push_back(std::move(keys[i]));
-      inside->parts.push_back(std::move(parts[i]));
+      keys.push_back(std::move(given_keys[i]));
+      parts.push_back(std::move(given_parts[i]));
     }
-  } else {
-    inside->keys = std::move(keys);
-    inside->parts = std::move(parts);
   }
-  return {Type::object, nullptr, std::move(own), std::move(inside)};
+  return {Type::object, nullptr, std::move(own), std::make_shared<Parts>(std::move(parts), std::move(keys))};
 }
 
 Value Value::opaque(std::string_view tag, bool truthy, Value state, Value as_json) {
-  Inside inside{.parts = {std::move(state), std::move(as_json)}, .truthy = truthy};
-  return {Type::opaque, Json(tag), {}, std::make_unique<Inside>(std::move(inside))};
+  return {Type::opaque,
+          Json(tag),
+          {},
+          std::make_shared<Parts>(std::vector{std::move(state), std::move(as_json)}),
+          !truthy};
 }
 
 Value Value::from_json(const Json& json) {
@@ -103,41 +105,84 @@ Value Value::under(const Label& label) const {
   return value;
 }
 
+Value Value::covered_by(const Label& label) const {
+  Value value = *this;
+  value.over_ = label;
+  value.covered_ = true;
+  return value;
+}
+
 Value Value::copy() const {
   if (!node_->inside) return *this;
-  auto inside = std::make_unique<Inside>(*node_->inside);
-  for (Value& part : inside->parts) part = part.copy();
-  inside->depth = 0;
-  return Value(type(), json(), node_->own, std::move(inside)).under(over_);
+  std::vector<Value> parts;
+  std::vector<std::string> keys;
+  for (std::size_t i = 0; i < count(); ++i) {
+    parts.push_back(bare_part(i).copy());
+    if (type() == Type::object) keys.push_back(key(i));
+  }
+  Parts::Ptr inside = std::make_shared<Parts>(std::move(parts), std::move(keys));
+  return Value(type(), json(), node_->own, std::move(inside), node_->falsy).under(over_);
 }
 
 bool Value::truthy() const {
-  if (node_->inside) return node_->inside->truthy;
+  if (node_->inside) return !node_->falsy;
   if (json().is_string()) return !json().get_string().empty();
   if (json().is_number()) return std::abs(json().to_number<double>()) > 0;
   return json() == true;
 }
 
 std::optional<Value> Value::member(std::string_view name) const {
-  if (type() != Type::object) return std::nullopt;
-  const std::vector<std::string>& keys = node_->inside->keys;
-  if (keys.size() <= 16) {
-    const auto found = std::ranges::find(keys, name);
-    return found == keys.end() ? std::nullopt : std::optional(part(found - keys.begin()));
+  const std::optional<std::size_t> index = type() == Type::object ? find(name) : std::nullopt;
+  return index ? std::optional(part(*index)) : std::nullopt;
+}
+
+RopeKey Value::as_key() const {
+  if (type() == Type::scalar && json().is_string()) return std::string_view(json().get_string());
+  return json().is_number() && !std::isnan(json().to_number<double>()) ? RopeKey(json().to_number<double>())
+                                                                       : RopeKey();
+}
+
+std::optional<std::size_t> Value::find(const RopeKey& key, std::size_t stride) const {
+  return node_->inside && key != RopeKey() ? node_->inside->find(key, stride) : std::nullopt;
+}
+
+Value Value::slice(std::size_t from, std::size_t to) const {
+  if (type() != Type::array || from > to || to > count()) throw Error("not a part of an array");
+  return Value(Type::array, nullptr, {}, Parts::cut(node_->inside, from, to)).under(label());
+}
+
+Value Value::concat(const Value& array) const {
+  if (type() != Type::array || array.type() != Type::array) throw Error("not an array");
+  if (bytes() + array.bytes() > most_bytes) throw std::bad_alloc();
+  return Value(Type::array, nullptr, {}, Parts::join(node_->inside, array.node_->inside))
+      .under(label() | array.label());
+}
+
+Value Value::with(const std::string& name, std::optional<Value> member) const {
+  if (type() != Type::object) throw Error("not an object");
+  const std::optional<std::size_t> old = find(name);
+  std::size_t at = old.value_or(count());
+  if (const std::optional<std::size_t> rank = as_index(name); rank && !old) {
+    const auto is_before = [&](std::size_t i) { return as_index(key(i)).value_or(SIZE_MAX) < *rank; };
+    at = *std::ranges::partition_point(std::views::iota(std::size_t{0}, count()), is_before);
   }
-  std::vector<std::uint32_t>& sorted = node_->inside->by_key;
-  const auto key_at = [&](std::uint32_t index) { return std::string_view(keys[index]); };
-  if (sorted.empty()) {
-    sorted.resize(keys.size());
-    std::iota(sorted.begin(), sorted.end(), 0);
-    std::ranges::sort(sorted, {}, key_at);
-  }
-  const auto found = std::ranges::lower_bound(sorted, name, {}, key_at);
-  return found == sorted.end() || keys[*found] != name ? std::nullopt : std::optional(part(*found));
+  Parts::Ptr parts = Parts::cut(node_->inside, 0, at);
+  if (member) parts = Parts::join(parts, std::make_shared<Parts>(std::vector{*member}, std::vector{name}));
+  parts = Parts::join(parts, Parts::cut(node_->inside, old ? at + 1 : at, count()));
+  return Value(Type::object, nullptr, {}, std::move(parts)).under(label());
+}
+
+std::vector<std::size_t> Value::born_since(std::uint64_t birth) const {
+  std::vector<std::size_t> found;
+  const auto note = [&](std::size_t index, const Value& part) {
+    if (part.birth() >= birth) found.push_back(index);
+  };
+  if (node_->inside) node_->inside->walk([&](const Summary& all) { return all.latest_birth >= birth; }, note);
+  return found;
 }
 
 std::size_t Value::bytes() const {
-  if (node_->inside) return node_->inside->bytes;
+  if (node_->inside) return bytes_per_part + node_->inside->summary().bytes;
   return bytes_per_part + (json().is_string() ? json().get_string().size() : 0);
 }
 
@@ -146,7 +191,7 @@ Json Value::to_json() const {
   if (type() == Type::array) {
     JsonArray items;
     items.reserve(count());
-    for (const Value& item : node_->inside->parts) items.push_back(item.to_json());
+    for (std::size_t i = 0; i < count(); ++i) items.push_back(bare_part(i).to_json());
     return items;
   }
   if (type() == Type::object) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/rope.hpp"
 #include "kernel/label.hpp"
 
 namespace coatcheck {
@@ -40,6 +41,8 @@ class Value {
 
   /// The same value with `label` laid over it and all its parts.
   [[nodiscard]] Value under(const Label& label) const;
+  /// The same, for a computation's result. `label` has all that is on its parts, so those need no joining.
+  [[nodiscard]] Value covered_by(const Label& label) const;
   /// An equal value with equal labels, in which every array and object is a new one to the plan.
   [[nodiscard]] Value copy() const;
   /// The label of a scalar, or of a container's shape.
@@ -48,7 +51,7 @@ class Value {
   [[nodiscard]] const Label& over() const { return over_; }
   /// The join over the value and all its parts.
   [[nodiscard]] Label whole_label() const {
-    return over_ | (node_->inside ? node_->inside->whole : node_->own);
+    return covered_ ? over_ : node_->inside ? label() | node_->inside->total(&Value::whole_label) : label();
   }
 
   [[nodiscard]] Type type() const { return node_->type; }
@@ -57,20 +60,36 @@ class Value {
   [[nodiscard]] bool truthy() const;
   [[nodiscard]] bool nullish() const { return type() <= Type::scalar && json().is_null(); }
 
-  [[nodiscard]] std::size_t count() const { return node_->inside ? node_->inside->parts.size() : 0; }
-  [[nodiscard]] const std::string& key(std::size_t index) const { return node_->inside->keys[index]; }
-  [[nodiscard]] Value part(std::size_t index) const { return bare_part(index).under(over_); }
+  [[nodiscard]] std::size_t count() const { return node_->inside ? node_->inside->count() : 0; }
+  [[nodiscard]] const std::string& key(std::size_t index) const { return node_->inside->name(index); }
+  [[nodiscard]] Value part(std::size_t index) const {
+    return covered_ ? bare_part(index).covered_by(over_) : bare_part(index).under(over_);
+  }
   /// A part without the labels over its container: for walks that read data and no label.
-  [[nodiscard]] const Value& bare_part(std::size_t index) const { return node_->inside->parts[index]; }
+  [[nodiscard]] const Value& bare_part(std::size_t index) const { return node_->inside->item(index); }
   [[nodiscard]] std::optional<Value> member(std::string_view name) const;
+  [[nodiscard]] RopeKey as_key() const;
+  /// The index of an object's member, or of an array's item among those at every `stride`th place.
+  [[nodiscard]] std::optional<std::size_t> find(const RopeKey& key, std::size_t stride = 1) const;
+
+  // A new array or object, with the label of this one's shape over it, in logarithmic time and memory.
+  [[nodiscard]] Value slice(std::size_t from, std::size_t to) const;
+  [[nodiscard]] Value concat(const Value& array) const;
+  /// With no `member`, the name is taken out.
+  [[nodiscard]] Value with(const std::string& name, std::optional<Value> member) const;
+
+  /// Rises with each container that is made, so a container holds none with a later birth. A scalar's is 0.
+  [[nodiscard]] std::uint64_t birth() const { return node_->birth; }
+  /// The indexes of the parts whose birth is `birth` or later.
+  [[nodiscard]] std::vector<std::size_t> born_since(std::uint64_t birth) const;
 
   /// Equal for two values that are the same object to the plan.
   [[nodiscard]] const void* identity() const { return node_.get(); }
   /// Text counts its bytes and every part 8 more. A part that occurs twice counts twice.
   [[nodiscard]] std::size_t bytes() const;
-  [[nodiscard]] std::size_t depth() const { return node_->inside ? node_->inside->depth : 0; }
+  [[nodiscard]] std::size_t depth() const { return node_->inside ? node_->inside->summary().depth + 1 : 0; }
   [[nodiscard]] bool holds_gone() const {
-    return node_->inside ? node_->inside->holds_gone : type() == Type::gone;
+    return node_->inside ? node_->inside->summary().holds_gone : type() == Type::gone;
   }
 
   /// An opaque value's JSON form, under its whole label. Any other value is itself.
@@ -79,32 +98,38 @@ class Value {
   [[nodiscard]] Json to_json() const;
 
  private:
-  struct Inside {
-    std::vector<Value> parts;
-    std::vector<std::string> keys;
-    mutable std::vector<std::uint32_t> by_key;  ///< Sorted on a large object's first lookup.
-    Label whole;
+  /// Over all of a container's parts.
+  struct Summary {
+    void add(std::string_view key, const Value& part);
+    void add(const Summary& other);
+
     std::size_t bytes = 0;
     std::size_t depth = 0;
+    std::uint64_t latest_birth = 0;
     bool holds_gone = false;
-    bool truthy = true;
   };
+  using Parts = Rope<Value, Summary, Label>;
   struct Node {
     Type type;
+    bool falsy;
     Json json;
     Label own;
-    std::unique_ptr<Inside> inside;
+    Parts::Ptr inside;
+    std::uint64_t birth;
   };
 
-  Value(Type type, Json json, Label own, std::unique_ptr<Inside> inside = nullptr);
+  Value(Type type, Json json, Label own, Parts::Ptr inside = nullptr, bool falsy = false);
 
   std::shared_ptr<const Node> node_;
   Label over_;
+  bool covered_ = false;
 };
 
 /// The array index that `key` spells, if it does.
 [[nodiscard]] std::optional<std::size_t> as_index(std::string_view key);
 
+/// What `Value::bytes` counts for each part besides its text.
+inline constexpr std::size_t bytes_per_part = 8;
 /// About what a value takes besides its text.
 inline constexpr std::size_t memory_per_part = 160;
 

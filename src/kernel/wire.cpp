@@ -34,21 +34,30 @@ void Wire::open_tag(std::string_view tag, std::string& out) {
 void Wire::write(const Value& value, std::string& out) {
   using Type = Value::Type;
   if (value.type() == Type::undefined || value.type() == Type::gone) {
+    wrote_gone_ |= value.type() == Type::gone;
     open_tag("undefined", out);
   } else if (value.type() == Type::scalar) {
     const double* number = value.json().if_double();
     if (number == nullptr || std::isfinite(*number)) return append(&value.json(), out);
     open_tag("number", out);
     out += std::isnan(*number) ? R"("NaN")" : *number > 0 ? R"("Infinity")" : R"("-Infinity")";
-  } else if (const auto [known, is_new] = written_.try_emplace(value.identity(), objects_.size()); !is_new) {
-    open_tag("ref", out);
-    out += std::to_string(known->second);
   } else {
-    objects_.emplace_back(value);
-    if (value.type() != Type::opaque && !value.member("$")) return write_container(value, out);
-    open_tag(value.type() == Type::opaque ? std::string_view(value.json().get_string()) : "object", out);
-    value.type() == Type::opaque ? write(value.bare_part(0), out) : write_container(value, out);
+    const auto* earlier = before_ != nullptr && before_->written_.contains(value.identity()) ? before_ : this;
+    if (earlier == this && written_.try_emplace(value.identity(), objects()).second) {
+      objects_.emplace_back(value);
+      return write_object(value, out);
+    }
+    open_tag("ref", out);
+    out += std::to_string(earlier->written_.at(value.identity()));
   }
+  out += '}';
+}
+
+void Wire::write_object(const Value& value, std::string& out) {
+  const bool opaque = value.type() == Value::Type::opaque;
+  if (!opaque && !value.member("$")) return write_container(value, out);
+  open_tag(opaque ? std::string_view(value.json().get_string()) : "object", out);
+  opaque ? write(value.bare_part(0), out) : write_container(value, out);
   out += '}';
 }
 
@@ -64,8 +73,8 @@ void Wire::write_container(const Value& value, std::string& out) {
   out += is_array ? ']' : '}';
 }
 
-const Value& Wire::object(const Json& number) const {
-  return objects_.at(number.to_number<std::size_t>()).value();
+const Value& Wire::object(std::size_t number) const {
+  return number < first_ ? before_->object(number) : objects_.at(number - first_).value();
 }
 
 Value Wire::read(const Json& json) {
@@ -75,21 +84,21 @@ Value Wire::read(const Json& json) {
   if (!json.is_structured()) return Value::scalar(json);
   if (tag != nullptr && *tag == "undefined") return {};
   if (tag != nullptr && *tag == "number") return Value::scalar(special_number(json.at("v")));
-  if (tag != nullptr && *tag == "ref") return object(json.at("v"));
+  if (tag != nullptr && *tag == "ref") return object(json.at("v").to_number<std::size_t>());
 
   const std::size_t number = objects_.size();
   objects_.emplace_back();  // Empty until it is complete, so that nothing inside can refer to it.
-  const auto read_opaque = [&] {
-    memory_ += measure(json.at("json")).memory();
-    const Json* falsy = json.get_object().if_contains("falsy");
-    return Value::opaque(tag->as_string(), falsy == nullptr || !falsy->as_bool(), read(json.at("v")),
-                         Value::from_json(json.at("json")));
-  };
-  Value value = tag == nullptr     ? read_container(json)
-                : *tag == "object" ? read_container(json.at("v"))
-                                   : read_opaque();
+  Value value = read_object(json, tag);
   objects_[number] = value;
   return value;
+}
+
+Value Wire::read_object(const Json& json, const Json* tag) {
+  if (tag == nullptr || *tag == "object") return read_container(tag == nullptr ? json : json.at("v"));
+  memory_ += measure(json.at("json")).memory();
+  const Json* falsy = json.get_object().if_contains("falsy");
+  return Value::opaque(tag->as_string(), falsy == nullptr || !falsy->as_bool(), read(json.at("v")),
+                       Value::from_json(json.at("json")));
 }
 
 Value Wire::read_container(const Json& json) {

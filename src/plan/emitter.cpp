@@ -1,11 +1,28 @@
 #include "plan/emitter.hpp"
 
+#include <algorithm>
+
 #include "plan/reach.hpp"
+#include "plan/writes.hpp"
 
 namespace coatcheck::plan {
 namespace {
 
 using Origin = Binding::Origin;
+
+/// Whether a function that uses the variable might be kept, as an array method's callback is not.
+bool may_outlive_scope(const Binding& variable) {
+  return std::ranges::any_of(variable.references, [&](const Node* use) {
+    for (const Node* around = use; around != nullptr && around != variable.scope->node;
+         around = around->parent) {
+      const bool is_callback = around->parent != nullptr && around->parent->kind == Kind::arguments &&
+                               !method_name(*around->parent->parent).empty() &&
+                               changed_expression(*around->parent->parent) == nullptr;
+      if (around->is_function() && !is_callback) return true;
+    }
+    return false;
+  });
+}
 
 }  // namespace
 
@@ -65,6 +82,16 @@ std::string Emitter::cells(const Scope& scope) {
   return code.empty() ? code : code + ";";
 }
 
+/// Runs `code`, and then lets go of the scope's variables, so that no later computation keeps them up to
+/// date.
+std::string Emitter::releasing(const Scope& scope, const std::string& code) {
+  std::string releases;
+  for (const Binding* binding : scope.bindings) {
+    if (!may_outlive_scope(*binding)) releases += concat("$.release(", name(*binding), ");");
+  }
+  return releases.empty() ? code : concat("try{", code, "}finally{", releases, "}");
+}
+
 std::string Emitter::hoisted(const Scope& scope) {
   std::string code;
   for (Node* declaration : scope.hoisted) {
@@ -99,7 +126,7 @@ std::string Emitter::function_body(Node& node) {
   const std::string entry = concat(cells(*node.scope), bind_items(list, items, true), ";\n");
   const std::string code =
       body.kind == Kind::block ? statement(body, &node) : concat("return ", expression(body), ";");
-  return concat("function*(args){const t={};", entry, code, "}");
+  return concat("function*(args){const t={};", entry, releasing(*node.scope, code), "}");
 }
 
 }  // namespace coatcheck::plan

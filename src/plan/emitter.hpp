@@ -33,6 +33,7 @@ class Emitter {
   std::string hold(Node& node);
   std::string unit(const UnitWriter& writer);
   std::string cells(const Scope& scope);
+  static std::string releasing(const Scope& scope, const std::string& code);
   std::string hoisted(const Scope& scope);
   std::string function(Node& node);
   std::string function_body(Node& node);

@@ -96,8 +96,10 @@ Json lower(const Json& message) {
   }
   const std::vector<std::string> tools = names(message.at("tools"));
   try {
+    const Json* most = message.at("limits").as_object().if_contains("commands");
     const std::string body = lowering.add(message.at("plan").as_string(), &tools);
-    program += concat("{first:", number(message.at("first")), ",body:", body, "}]");
+    program += concat("{first:", number(message.at("first")), most != nullptr ? ",most:" + number(*most) : "",
+                      ",body:", body, "}]");
     return JsonObject{{"program", program}, {"check", JsonArray{Json(lowering.script())}}};
   } catch (const Refusal& refusal) {
     return JsonObject{

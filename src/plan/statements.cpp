@@ -176,7 +176,7 @@ std::string Emitter::statement(Node& node, const Node* tail) {
   switch (node.kind) {
     case Kind::block: {
       const std::string entry = concat(cells(*node.scope), hoisted(*node.scope));
-      return concat("{", entry, statements(node.children, tail), "}\n");
+      return concat("{", entry, releasing(*node.scope, statements(node.children, tail)), "}\n");
     }
     case Kind::expression_statement:
       return concat("(", expression(*node.children.front(), Use::dropped), ");\n");
@@ -264,8 +264,12 @@ std::string Emitter::for_loop(Node& node) {
 std::string Emitter::for_each(Node& node) {
   Node& right = *node.child(Field::right);
   check_no_renewal(node);
-  const std::string source = node.op == "in" ? op("iterateKeys", right, expression(right))
-                                             : op("iterate", right, loop_source(right));
+  const Node& body = *node.child(Field::body);
+  // A generator may be dropped half way.
+  const bool to_end = (!body.exits || body.exit == &node) && !enclosing_function(node).generator;
+  const std::string source = node.op == "in"
+                                 ? op("iterateKeys", right, expression(right))
+                                 : op(to_end ? "iterateAll" : "iterate", right, loop_source(right));
   const std::string item = node.async ? "$.awaited(cursor.value)" : "cursor.value";
   const std::string entry =
       concat(cells(*node.scope), bind(*node.child(Field::left), item, !node.keyword.empty()));
@@ -273,7 +277,7 @@ std::string Emitter::for_each(Node& node) {
   std::string start = cells(*node.scope);
   if (!start.empty()) start.back() = ',';
   return concat("for(", start.empty() ? "let " : start, "cursor=", source, ";yield*cursor.next();){", entry,
-                ";\n", statement(*node.child(Field::body), &node), "}\n");
+                ";\n", releasing(*node.scope, statement(*node.child(Field::body), &node)), "}\n");
 }
 
 std::string Emitter::switch_statement(Node& node) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "plan/writes.hpp"
 
@@ -44,6 +45,14 @@ const char* appended_type(const Node& node) {
   if (method == "add") return "Set";
   const bool assigns = node.kind == Kind::assignment && node.children.front()->kind == Kind::subscript;
   return assigns && fixed_key(*node.children.front()).empty() ? "Object" : nullptr;
+}
+
+/// A realm can put such an array together without the items of those that it spreads.
+bool joins_arrays(const Node& node) {
+  const auto has = [&](Kind kind) {
+    return std::ranges::find(node.children, kind, &Node::kind) != node.children.end();
+  };
+  return node.kind == Kind::array && node.children.size() > 1 && has(Kind::spread) && !has(Kind::hole);
 }
 
 /// Whether nothing uses the value of an expression.
@@ -123,6 +132,13 @@ UnitWriter& UnitWriter::code(const Node& node) {
   } else if (node.kind == Kind::spread && node.parent->kind == Kind::object) {
     // QuickJS spreads nothing out of a string.
     text("...({}).constructor((").code(*node.children.front()).text("))");
+  } else if (joins_arrays(node)) {
+    const Node* outer = std::exchange(joining_, &node);
+    text(" $$.joined(").verbatim(node, node);
+    text(")");
+    joining_ = outer;
+  } else if (node.kind == Kind::spread && node.parent == joining_) {
+    text("...$$.items((").code(*node.children.front()).text("))");
   } else {
     verbatim(node, node);
   }

@@ -68,6 +68,8 @@ class UnitWriter {
   std::set<std::string> aliases_;
   std::vector<std::string> appends_;
   std::vector<std::string> extends_;
+  /// The array literal that is being written, if it goes through `$$.joined`.
+  const Node* joining_ = nullptr;
   bool writes_ = false;
   bool writes_names_ = false;
   bool removes_ = false;

@@ -22,9 +22,9 @@ class Engine {
   [[nodiscard]] Heap& heap() { return heap_; }
 
   /// Records the state to which `reset` returns. Values made before now stay valid for good.
-  void save() { heap_.save(); }
+  void save() { saved_ = heap_.save(); }
   /// Leaves nothing of what has run since `save`.
-  void reset() { heap_.restore(); }
+  void reset() { heap_.restore(saved_); }
 
   /// The function that the script's global `bundle` exports as `name`.
   [[nodiscard]] JSValue exported(const char* bundle, const char* name);
@@ -34,6 +34,7 @@ class Engine {
 
  private:
   Heap heap_;
+  Heap::Image saved_;
   JSContext* context_;
 };
 

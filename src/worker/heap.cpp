@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstdlib>
 #include <cstring>
-#include <stdexcept>
 
 #include "worker/channel.hpp"
 
@@ -52,6 +51,7 @@ Heap::Heap(std::size_t limit) : limit_(limit) {
 
 Heap::~Heap() {
   for (void* start : large_) std::free(start);
+  for (void* start : pinned_) std::free(start);
   ::munmap(range_, limit_);
 }
 
@@ -91,7 +91,8 @@ void* Heap::resize_large(void* block, std::size_t bytes) {
 
 void* Heap::resize(void* block, std::size_t bytes) {
   const std::size_t held = size_of(block);
-  if (held > largest_small && bytes > largest_small) return resize_large(block, bytes);
+  if (held > largest_small && bytes > largest_small && !pinned_.contains(start_of(block)))
+    return resize_large(block, bytes);
   if (bytes <= held && bytes > held / 2) return block;
   void* moved = allocate(bytes);
   std::memcpy(moved, block, held < bytes ? held : bytes);
@@ -103,8 +104,7 @@ void Heap::release(void* block) {
   const std::size_t held = size_of(block);
   if (held > largest_small) {
     large_bytes_ -= held;
-    large_.erase(start_of(block));
-    std::free(start_of(block));
+    if (large_.erase(start_of(block)) > 0) std::free(start_of(block));
     return;
   }
   void*& first = state_.free[size_class(held).index];
@@ -112,18 +112,33 @@ void Heap::release(void* block) {
   first = block;
 }
 
-void Heap::save() {
-  if (!large_.empty()) throw std::logic_error("a new runtime holds a block too large to restore");
-  saved_state_ = state_;
-  saved_range_.assign(range_, range_ + state_.used);
+Heap::Image Heap::save() {
+  Image image{state_, {range_, range_ + state_.used}, {}};
+  for (void* start : large_) {
+    const auto* bytes = static_cast<std::byte*>(start);
+    image.large.emplace_back(start, std::vector(bytes, bytes + header + size_of(bytes + header)));
+  }
+  pinned_.merge(large_);
+  return image;
 }
 
-void Heap::restore() {
+void Heap::restore(const Image& image) {
   for (void* start : large_) std::free(start);
   large_.clear();
   large_bytes_ = 0;
-  state_ = saved_state_;
-  std::memcpy(range_, saved_range_.data(), saved_range_.size());
+  state_ = image.state;
+  std::memcpy(range_, image.range.data(), image.range.size());
+  for (const auto& [start, bytes] : image.large) {
+    std::memcpy(start, bytes.data(), bytes.size());
+    large_bytes_ += bytes.size() - header;
+  }
+}
+
+void Heap::forget(const Image& image) {
+  for (const auto& [start, bytes] : image.large) {
+    pinned_.erase(start);
+    std::free(start);
+  }
 }
 
 void Heap::trim() {

@@ -12,6 +12,13 @@ namespace coatcheck::worker {
 ///
 /// Allocation never fails: past the limit, it sends the limit as the last reply and exits.
 class Heap {
+  static constexpr std::size_t size_classes = 64;
+
+  struct State {
+    std::size_t used = 0;
+    std::array<void*, size_classes> free{};  ///< Each free block starts with the address of the next.
+  };
+
  public:
   explicit Heap(std::size_t limit);
   ~Heap();
@@ -23,9 +30,17 @@ class Heap {
   void release(void* block);
   [[nodiscard]] static std::size_t size_of(const void* block);
 
-  /// Records the state to which `restore` returns.
-  void save();
-  void restore();
+  /// All that the heap held at one time.
+  struct Image {
+    State state;
+    std::vector<std::byte> range;
+    std::vector<std::pair<void*, std::vector<std::byte>>> large;
+  };
+  /// Its large blocks keep their addresses until `forget`.
+  [[nodiscard]] Image save();
+  void restore(const Image& image);
+  /// The heap must have been restored to another image since it last held this one.
+  void forget(const Image& image);
   /// Returns the pages past those in use to the system.
   void trim();
 
@@ -33,22 +48,15 @@ class Heap {
   [[nodiscard]] std::size_t footprint() const { return state_.used + large_bytes_; }
 
  private:
-  static constexpr std::size_t size_classes = 64;
-
-  struct State {
-    std::size_t used = 0;
-    std::array<void*, size_classes> free{};  ///< Each free block starts with the address of the next.
-  };
-
   void reserve(std::size_t bytes) const;
   void* resize_large(void* block, std::size_t bytes);
 
   std::size_t limit_;
   std::byte* range_;
   State state_;
-  State saved_state_;
-  std::vector<std::byte> saved_range_;
+  /// The large blocks that belong to no image, and those that do.
   std::unordered_set<void*> large_;
+  std::unordered_set<void*> pinned_;
   std::size_t large_bytes_ = 0;
 };
 

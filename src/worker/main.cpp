@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 
+#include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <cstdio>
 #include <exception>
@@ -19,9 +21,18 @@ namespace {
 /// After this long without a message, the worker gives back its spare memory.
 constexpr std::chrono::milliseconds idle_time{200};
 
+/// A message may ask for less time than `most` in its limits, which come last.
+std::chrono::milliseconds time_for(std::string_view message, std::chrono::milliseconds most) {
+  constexpr std::string_view key = R"("ms":)";
+  auto asked = most.count();
+  if (const std::size_t at = message.rfind(key); at != std::string_view::npos)
+    std::from_chars(message.data() + at + key.size(), message.data() + message.size(), asked);
+  return std::min(most, std::chrono::milliseconds(asked));
+}
+
 [[noreturn]] void serve(Role& role, std::chrono::milliseconds compute_time, std::size_t compute_bytes) {
   const auto answer = [&](const std::string& message) {
-    const Deadline deadline(compute_time);
+    const Deadline deadline(time_for(message, compute_time));
     return role.reply(message);
   };
   while (true) {
@@ -47,6 +58,9 @@ int main(int count, char** arguments) {
     const char* time_zone = arguments[2];
     const std::chrono::milliseconds compute_time(std::stoll(arguments[3]));
     const std::size_t compute_bytes = std::stoull(arguments[4]);
+    // Large blocks are used again without new page faults, until the worker rests.
+    ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
     enter_sandbox(time_zone, compute_bytes);
     std::set_new_handler([] { send_last_reply(memory_limit); });
     serve(*(role == "guest" ? make_guest(compute_bytes) : make_realms(compute_bytes, time_zone)),

@@ -1,5 +1,6 @@
 #include "worker/realm_host.hpp"
 
+#include <boost/json/serialize.hpp>
 #include <cmath>
 #include <ctime>
 #include <string>
@@ -31,6 +32,10 @@ JSValue url(JSContext* context, JSValue /*self*/, int /*count*/, JSValue* argume
   return parts ? new_string(context, *parts) : JS_UNDEFINED;
 }
 
+JSValue quote(JSContext* context, JSValue /*self*/, int /*count*/, JSValue* arguments) {
+  return new_string(context, boost::json::serialize(std::string_view(text_of(context, arguments[0]))));
+}
+
 }  // namespace
 
 JSValue new_realm_host(JSContext* context, std::string_view time_zone) {
@@ -39,6 +44,7 @@ JSValue new_realm_host(JSContext* context, std::string_view time_zone) {
   // QuickJS pads the arguments with `undefined` up to the length given here.
   JS_SetPropertyStr(context, host, "utcOffset", JS_NewCFunction(context, utc_offset, "utcOffset", 1));
   JS_SetPropertyStr(context, host, "url", JS_NewCFunction(context, url, "url", 4));
+  JS_SetPropertyStr(context, host, "quote", JS_NewCFunction(context, quote, "quote", 1));
   return host;
 }
 

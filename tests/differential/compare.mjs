@@ -1,7 +1,7 @@
 // Runs plans in Node and in Coatcheck, prints each that differs or is refused, and ends with a line
 // of JSON that counts them. Usage:
 //   node compare.mjs written|corners|tricky|FOLDER [PART OF A NAME]
-//   node compare.mjs generated|aliases COUNT [FIRST SEED]
+//   node compare.mjs generated|aliases|large COUNT [FIRST SEED]
 //   node compare.mjs file PLAN.js
 
 import assert from "node:assert";
@@ -11,6 +11,7 @@ import path from "node:path";
 import { now, timeZone } from "./data.mjs";
 import { generate } from "./generate.mjs";
 import { generateAliases } from "./generate_aliases.mjs";
+import { generateLarge } from "./generate_large.mjs";
 import { inOrder, runInNode } from "./reference.mjs";
 import { makeTools } from "./tools.mjs";
 
@@ -19,7 +20,7 @@ const faults = ["COMPUTE_FAILED", "TOOL_FAILED", "BAD_ARGUMENTS", "READER_NO_ANS
 
 function loadPlans(set, detail = "", firstSeed = "0") {
   if (set === "file") return [{ name: detail, source: readFileSync(detail, "utf8") }];
-  const make = { generated: generate, aliases: generateAliases }[set];
+  const make = { generated: generate, aliases: generateAliases, large: generateLarge }[set];
   if (make) {
     const seeds = Array.from({ length: Number(detail) }, (_, index) => Number(firstSeed) + index);
     return seeds.map((seed) => ({ name: `seed ${seed}`, source: make(seed), show: true }));

@@ -10,13 +10,18 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 
 
-def compare(*arguments):
-    """The counts of one set of plans, none of which may differ. Pytest shows the report on a failure."""
+def run_script(name, *arguments):
     subprocess.run([sys.executable, ROOT / "scripts/install.py", "node"], check=True)
     node = Path(os.environ.get("COATCHECK_DEPS", ROOT / ".deps")) / "node/bin/node"
-    command = [node, HERE / "compare.mjs", *arguments]
+    command = [node, HERE / name, *arguments]
     report = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
     print(report)
+    return report
+
+
+def compare(*arguments):
+    """The counts of one set of plans, none of which may differ. Pytest shows the report on a failure."""
+    report = run_script("compare.mjs", *arguments)
     counts = json.loads(report.splitlines()[-1])
     assert counts["different"] == 0
     return counts
@@ -47,3 +52,17 @@ def test_generated_plans_match_node_and_most_run():
 def test_generated_changes_through_several_names_match_node_and_most_run():
     counts = compare("aliases", "150")
     assert counts["same"] - counts["threw"] >= 0.9 * counts["plans"]
+
+
+def test_generated_loops_over_large_containers_match_node_and_most_run():
+    counts = compare("large", "100")
+    assert counts["same"] - counts["threw"] >= 0.9 * counts["plans"]
+
+
+def test_ten_times_the_items_take_at_most_twelve_times_the_traffic_with_the_workers():
+    loops = [json.loads(line) for line in run_script("loops.mjs").splitlines()]
+    assert loops
+    for loop in loops:
+        assert loop["small"]["same"], loop
+        assert loop["large"]["same"], loop
+        assert loop["large"]["bytes"] <= 12 * loop["small"]["bytes"], loop

@@ -2,40 +2,10 @@
 
 #include <doctest/doctest.h>
 
-#include "coatcheck/conversation.hpp"
+#include "plan/outcome.hpp"
 
 namespace coatcheck {
 namespace {
-
-/// The number of sends, then the answer or the failure. `read` gives [1, 2, 3], and `fail` fails.
-std::string outcome(const std::string& plan) {
-  int sends = 0;
-  Options options;
-  const Json read = JsonObject{{"kind", "read"}};
-  options.tools = {
-      {.name = "read",
-       .contract = read,
-       .call = [](const Json&, const std::stop_token&) -> Json { return JsonArray{1, 2, 3}; }},
-      {.name = "fail",
-       .contract = read,
-       .call = [](const Json&, const std::stop_token&) -> Json { throw Error("no such file"); }},
-      {.name = "send",
-       .contract = JsonObject{{"kind", "write"}},
-       .call = [&](const Json&, const std::stop_token&) -> Json { return ++sends; }},
-  };
-  options.on_card = [](const Card&, const std::stop_token&) { return Answer::yes; };
-  options.key = "a key that protects nothing";
-  options.limits.attempts = 1;
-  options.limits.compute_ms = 60'000;
-  const JsonObject result =
-      to_json(Conversation(std::move(options)).run(Turn{.sentence = "Count.", .plan = plan}));
-  const Json* answer = result.if_contains("answer");
-  const std::string end = result.at("status") != "ok"
-                              ? to_text(result.at("status")) + to_text(result.at("text"))
-                          : answer != nullptr ? to_text(*answer)
-                                              : "null";
-  return std::to_string(sends) + " " + end;
-}
 
 void check_all(std::initializer_list<std::string> plans, const std::string& expected) {
   for (const std::string& plan : plans) {

@@ -253,6 +253,35 @@ TEST_CASE("an endless loop of commands streams them in batches") {
   CHECK(sent.batches == 10);
 }
 
+TEST_CASE("a loop that is bound to pass the limit on commands meets it before its first round") {
+  for (const char* plan :
+       {"for (const x of a) { if (!x) continue; run('send', x); }", "a.map(x => run('send', x));"}) {
+    const Trace sent = after_reads(plan, {100'000});
+    CHECK(sent.ops() == "run run count");
+    CHECK(sent.limit == "commands");
+  }
+  CHECK(after_reads("for (const x of a) if (run('send', x)) break;", {200'000}).count("return") == 1);
+  CHECK(after_reads("a.find(x => run('send', x));", {200'000}).count("return") == 1);
+}
+
+TEST_CASE("a computation says when it comes round again, and drops the names of earlier rounds") {
+  const Trace sent = after_reads(
+      "for (const x of a) { const list = b[x.k] ?\?= []; list.push(run('read', {})); }", {50, 50});
+  CHECK(parse_json(sent.last("compute", 1)).at(0).as_array().size() == 3);  // The list, the result and `b`.
+  CHECK(sent.last("compute", 2) == "[true,true]");
+}
+
+TEST_CASE("a list that a loop both grows and reads is not built anew in each round") {
+  const auto size = [](int rounds) {
+    const char* plan =
+        "const all = [{ n: 0 }]; for (const x of a) all.push({ n: all.at(-1).n + run('read', {}) });";
+    const Trace sent = after_reads(plan, {rounds});
+    REQUIRE(sent.count("return") == 1);
+    return to_text(sent.commands).size();
+  };
+  CHECK(size(990) < 12 * size(99));
+}
+
 TEST_CASE("endless recursion meets a limit and runs no catch") {
   const Trace sent = trace(
       "run('read', {}); async function f() { f(); } try { f(); } catch { run('send', {}); } finally { "

@@ -187,3 +187,38 @@ def test_random_numbers_follow_the_seed_alone(realm):
     assert len({*first, *other}) == 2000
     assert all(0 <= draw < 1 for draw in first)
     assert 0.45 < sum(first) / 1000 < 0.55
+
+
+def excerpt(kind, count, *known):
+    return {"$": "excerpt", "type": kind, "count": count, "v": list(known)}
+
+
+def test_an_excerpt_comes_back_as_an_edit(realm):
+    pieces = [["a"], {"of": 0, "from": 1, "to": 99}, ["z", 1]]
+    rows = excerpt("Array", 100, 0, "a", 99, "z")
+    assert realm.compute("$(0).concat(1)", rows) == value({"$": "joined", "v": pieces})
+    reply = realm.compute(
+        "($(0).delete('a'), $(0).set('b', $(0).size))", excerpt("Map", 50, "a", 1), writes=True
+    )
+    edited = {"$": "edited", "of": 0, "drop": ["a"], "v": ["b", 49]}
+    assert reply == value(edited, changed=[0]) | {"guessed": [[0, "b"]]}
+
+
+def test_code_that_goes_through_an_excerpt_asks_for_all_of_it_and_cannot_catch_that(realm):
+    reply = realm.compute("{ try { return Object.keys($(0)) } catch { return [] } }", excerpt("Object", 50))
+    assert reply == {"whole": [0]}
+
+
+@pytest.mark.parametrize("size", [3, 50_000])
+def test_a_realm_from_a_preload_knows_nothing_of_the_one_before(realm, size):
+    values = {"inputs": [list(range(size))], "tags": False}
+    spoil = "[globalThis.mark ?? 0, $(0).length, $(0)[1], $(0).length *= 2, $(0)[1] = globalThis.mark = 7]"
+    for _ in range(3):
+        assert realm.compute(spoil, ref(0), preload=(f"n{size}", values))["value"][:3] == [0, size, 1]
+    assert realm.compute("globalThis.mark ?? 0") == value(0)
+
+
+def test_a_worker_says_when_it_has_dropped_a_preload(realm):
+    for number in range(5):
+        realm.compute("1", preload=(f"p{number}", {"inputs": [[number] * 10_000], "tags": False}))
+    assert realm.compute("$(0)[0]", ref(0), preload=("p0", None)) == {"lost": True}

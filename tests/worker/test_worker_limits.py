@@ -103,3 +103,9 @@ def test_an_idle_worker_gives_its_memory_back(build):
         while realm.kilobytes("RssAnon") > 2000:
             assert time.monotonic() < deadline
             time.sleep(0.05)
+
+
+def test_a_message_may_ask_for_less_time(build):
+    with Worker(build, ms=600_000) as realm:
+        realm.limits["ms"] = 50
+        assert realm.compute("{ while (true); }") == {"limit": "time"}

@@ -28,8 +28,12 @@ class Worker:
         self.replies.close()
         self.channel.close()
 
-    def ask(self, **message):
-        text = json.dumps(message).encode()
+    def ask(self, preload=None, **message):
+        """`preload` is a name, and its values or None."""
+        text = json.dumps(message, separators=(",", ":")).encode()
+        if preload:
+            name, values = preload
+            text = f"{name}\n{json.dumps(values) if values else ''}\n".encode() + text
         self.channel.sendall(FRAME.pack(len(text), 0) + text)
         size, kind = FRAME.unpack(self.replies.read(FRAME.size))
         reply = self.replies.read(size).decode()

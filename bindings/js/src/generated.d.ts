@@ -11,5 +11,5 @@ declare module "#guest-runtime" {
 }
 
 declare module "#realm-runtime" {
-  export function start(host: import("../../../src/worker/realm/host.ts").Host): (message: string) => string;
+  export function start(host: import("../../../src/worker/realm/host.ts").Host): Record<string, (text: string) => string>;
 }

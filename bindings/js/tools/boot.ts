@@ -1,15 +1,11 @@
 // Makes an image (src/worker/image.ts).
 
 import type { HostRefId, IntrinsicsFlags } from "@jitl/quickjs-ffi-types";
-import type { Layout } from "../src/worker/image.ts";
+import { type Layout, MARGIN, PROBE_BYTES } from "../src/worker/image.ts";
 import { QuickJs } from "../src/worker/quickjs.ts";
 
 /** The stack that the pinned build was linked with. */
 const STACK_BYTES = 5 << 20;
-/** More than any free block, so that it is cut from the end of the heap. */
-const PROBE_BYTES = 4 << 20;
-/** Covers the allocator's headers on either side. */
-const MARGIN = 64;
 
 /** The compiler's leftovers in free blocks would make up much of the compressed image. */
 function zeroFreeBlocks({ wasm }: QuickJs, heapEnd: number): void {

@@ -63,7 +63,7 @@ async function writeImages(): Promise<void> {
   writeFileSync(booter, await bundle("tools/boot.ts", {}));
   const { bootImage } = (await import(pathToFileURL(booter).href)) as typeof import("./boot.ts");
   const quickjs = await WebAssembly.compile(readFileSync("dist/quickjs.wasm"));
-  for (const [name, entries] of Object.entries({ guest: ["start", "resume"], realm: ["compute"] })) {
+  for (const [name, entries] of Object.entries({ guest: ["start", "resume"], realm: ["preload", "compute"] })) {
     // Names are kept, since a plan can see those of classes.
     const options = { format: "iife", target: "es2023", minifyWhitespace: true, ignoreAnnotations: true } as const;
     const script = await bundle(`src/worker/inside/${name}.ts`, options);

@@ -5,7 +5,7 @@
 // ends in a refusal and one too many in a wider label, but neither in a wrong result.
 
 import { computeOperands, getItem, send } from "./commands";
-import { adopt, clock, keep, type Key, link, Ref, type Value } from "./values";
+import { adopt, clock, edited, keep, type Key, link, Ref, type Value } from "./values";
 
 const MOST_HOLDERS = 32;
 /** Each costs a command for every item, so a loop that gives the array up again must not repeat it. */
@@ -16,7 +16,7 @@ function addChildren(ref: Ref, keys: readonly (Key | null)[], found: Set<Ref>): 
   if (key === undefined || !ref.children) return;
   for (const child of key === null ? ref.children.values() : [ref.children.get(String(key))]) {
     if (!child) continue;
-    if (child.named || key !== null) found.add(child);
+    if (child.names || key !== null) found.add(child);
     addChildren(child, rest, found);
   }
 }
@@ -42,7 +42,7 @@ export function takeOver(list: Ref, depth: number): void {
   // A name for the array that the guest does not know of must not go on showing the old items.
   send("compute", computeOperands("$=>{$(0).push(0)}", [ticket], true));
   clock.writes++;
-  clock.edits++;
+  edited(list);
   list.parts = parts;
   list.ticket = list.length = list.children = list.links = list.source = undefined;
   list.uniform = false;
@@ -60,7 +60,12 @@ function isAlone(ref: Ref, depth: number, seen: Set<Ref>): boolean {
   if (seen.has(ref)) return true;
   seen.add(ref);
   const links = (ref.links ?? []).filter((to) => to.depth <= depth);
-  return seen.size < MOST_HOLDERS && links.every((to) => !to.ref.named && isAlone(to.ref, depth + to.shift, seen));
+  return seen.size < MOST_HOLDERS && links.every((to) => !to.ref.names && isAlone(to.ref, depth + to.shift, seen));
+}
+
+/** Whether the plan has let go of `ref`, and it links to nothing but `from`. A loop leaves one in each round. */
+function leadsNowhere(ref: Ref, from: Ref, inUse: ReadonlyMap<Ref, number>): boolean {
+  return ref.names === 0 && !inUse.has(ref) && (ref.links ?? []).every((to) => to.ref === from);
 }
 
 /** Adds to `found` what must be renewed when the object at `keys` inside `target` changes. */
@@ -69,19 +74,21 @@ export function addAffected(target: Ref, keys: readonly (Key | null)[], found: S
   addChildren(target, keys, found);
   const depths = new Map([[target, keys.length]]);
   for (const [ref, depth] of depths) {
-    if (ref.named && ref.ticket !== undefined) found.add(ref);
-    for (const link of ref.links ?? []) {
-      if (link.depth <= depth && depths.size < MOST_HOLDERS && !depths.has(link.ref)) {
-        depths.set(link.ref, depth + link.shift);
-      }
+    if (ref.names && ref.ticket !== undefined) found.add(ref);
+    const links = ref.links ?? [];
+    for (let index = 0; index < links.length && depths.size < MOST_HOLDERS; index++) {
+      const link = links[index];
+      if (leadsNowhere(link.ref, ref, depths)) links.splice(index--, 1);
+      else if (link.depth <= depth && !depths.has(link.ref)) depths.set(link.ref, depth + link.shift);
     }
   }
 }
 
 /** Gives `ref` its ticket after a change to the values in `affected`. */
 export function renew(ref: Ref, ticket: number, affected: ReadonlySet<Ref>): void {
+  edited(ref);
   ref.ticket = ticket;
   ref.parts = ref.length = undefined;
   ref.uniform = true;
-  for (const [key, child] of ref.children ?? []) if (!child.named && !affected.has(child)) ref.children?.delete(key);
+  for (const [key, child] of ref.children ?? []) if (!child.names && !affected.has(child)) ref.children?.delete(key);
 }

@@ -2,7 +2,7 @@
 
 import { relate } from "./aliases";
 import { call } from "./calls";
-import { attempt, raise } from "./commands";
+import { attempt, expect, raise } from "./commands";
 import { get } from "./data";
 import { apply, count, isKnown, SHALLOW_COPY, test } from "./evaluate";
 import { item, iterate, rejectMethod } from "./loops";
@@ -103,6 +103,7 @@ export function* each(position: string, list: Value, method: string, args: Value
   if (method.startsWith("reduce")) return yield* reduce(position, visit, list, args);
   if (/^(find|some|every)/.test(method)) return yield* search(position, visit, list, method, callback);
 
+  if (!view(list)) expect(length);
   const values: Value[] = [];
   const results: Value[] = [];
   while (yield* visit.next(position)) {

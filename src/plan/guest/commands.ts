@@ -25,10 +25,14 @@ class Attempt {
   handlers = 0;
   /** Rejections that nothing has looked at yet. */
   readonly rejections = new Set<Thrown>();
+  readonly sites = new Set<string>();
   strict = false;
   /** Whether it uses a helper of an earlier plan, whose result was taken to be unused. */
   inheritsHelpers = false;
   halted = false;
+  /** The first ticket past the limit on commands, and which limit ends the plan if it halts with no last command. */
+  last = Infinity;
+  limit: "depth" | "commands" = "depth";
   /** The calls that are under way. */
   depth = 0;
   steps = 0;
@@ -51,6 +55,13 @@ export function begin(first: number, done = Infinity, replies: Reply[] = []): vo
 export function halt(): never {
   attempt.halted = true;
   throw new Halt();
+}
+
+/** Meets the limit at once if the plan is bound to send too many commands. */
+export function expect(commands: number): void {
+  if (attempt.tries > 0 || attempt.next + commands <= attempt.last) return;
+  attempt.limit = "commands";
+  halt();
 }
 
 function queue(op: string, inTry: boolean, operands: Operand): number {
@@ -98,9 +109,16 @@ export function getItem(list: Operand, index: number): number {
   return send("get", `${list},[${index}]`);
 }
 
+/** The last operand of a `compute` from a `site` that has had one before. In a loop, large inputs go as excerpts. */
+export function repeated(site: string): string {
+  if (attempt.sites.has(site)) return ",true";
+  attempt.sites.add(site);
+  return "";
+}
+
 /** The operands of a `compute`. Each input is an operand and the keys of its path, parted by commas. */
-export function computeOperands(code: string, inputs: readonly Operand[] = [], writes = false): string {
-  return `${JSON.stringify(code)},[${inputs.map((input) => `[${input}]`).join()}],${String(writes)}`;
+export function computeOperands(code: string, inputs: readonly Operand[] = [], writes = false, site = code): string {
+  return `${JSON.stringify(code)},[${inputs.map((input) => `[${input}]`).join()}],${String(writes)}${repeated(site)}`;
 }
 
 export function unsupported(what: "function" | "other"): never {

@@ -2,11 +2,11 @@
 
 import { addAffected, relate, renew, takeOverList } from "./aliases";
 import { ask, attempt, computeOperands, getItem, type Operand, perform, send, unsupported } from "./commands";
-import { give, lend, MISSING, partOf } from "./operands";
+import { give, lend, lendWhole, MISSING, partOf } from "./operands";
 import { follow, keysOf, passes, type Resolved, type Step } from "./paths";
 import { guardTables, isTable, tableCode, tableContents } from "./tables";
 import {
-  type Cell, clock, Closure, concatenation, growable, isKey, isText, keep, type Key, link, type Path, Ref, type Task, Thrown, type Unit,
+  assign, type Cell, clock, Closure, concatenation, growable, grown, isKey, isText, keep, type Key, link, type Path, Ref, type Task, Thrown, type Unit,
   UNSET, unsetMessage, type Value,
 } from "./values";
 
@@ -88,7 +88,8 @@ export class Computation {
     if (this.tables.size > 0) code = guardTables(code, [...this.tables.values()]);
     const declarations = [...this.declarations, ...this.tableDeclarations].join();
     const prelude = (attempt.strict ? `"use strict";` : "") + (declarations && `let ${declarations};`);
-    const operands = computeOperands(`($$)=>{${prelude}${code}\n}`, [...this.inputs.keys()], this.writes);
+    const site = attempt.position + this.main.unit.code[0];
+    const operands = computeOperands(`($$)=>{${prelude}${code}\n}`, [...this.inputs.keys()], this.writes, site);
     const whole = catches ? new Ref(send("compute", operands)) : yield* perform("compute", operands);
     const part = (index: number): number => getItem(lend(whole), index);
 
@@ -222,7 +223,7 @@ export class Computation {
   }
 
   private input(value: Value, keys: readonly Key[]): string {
-    const input = partOf(this.keeps ? give(value) : lend(value), keys);
+    const input = partOf(this.keeps ? give(value) : keys.length > 0 ? lend(value) : lendWhole(value), keys);
     const number = this.inputs.get(input) ?? this.inputs.size;
     this.inputs.set(input, number);
     return `$$(${number})`;
@@ -241,15 +242,16 @@ export class Computation {
     const stored = storing.map((cell) => cell.value);
     let index = 0;
     for (const cell of this.assigned.keys()) {
-      const value = keep(new Ref(tickets[index++]));
+      const value = new Ref(tickets[index++]);
       value.uniform = true;
-      cell.value = this.extended.has(cell) ? concatenation(cell.value as Value, value) : value;
+      assign(cell, this.extended.has(cell) ? concatenation(cell.value as Value, value) : value);
     }
     const holders = [...this.affected].slice(0, 1);
     for (const list of this.appended.keys()) {
       const run = keep(new Ref(tickets[index++]));
       if (Array.isArray(list.parts)) list.parts.push(run);
       (list.runs ??= new Set()).add(run);
+      grown(list);
       holders.push(run);
     }
     const removes = this.all.some(({ unit }) => unit.removes);
@@ -261,6 +263,5 @@ export class Computation {
     }
     for (const cell of storing) if (this.assigned.has(cell)) stored.push(cell.value);
     for (const value of stored) for (const holder of holders) if (value !== UNSET) link(value, holder, 0, 1);
-    if (holders.length > 0) clock.edits++;
   }
 }

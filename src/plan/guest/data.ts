@@ -5,7 +5,7 @@ import { attempt, perform, send } from "./commands";
 import { apply, CHANGES_FIRST, isKnown, SHALLOW_COPY } from "./evaluate";
 import { give, lend, MISSING } from "./operands";
 import {
-  adopt, clock, container, growable, isKey, isLiteral, keepPart, type Key, link, owned, peek, record, Ref, takenFrom, type Task, Thrown, type Unit,
+  adopt, clock, container, edited, growable, grown, isKey, isLiteral, keepPart, type Key, link, owned, peek, record, Ref, takenFrom, type Task, Thrown, type Unit,
   UNSET, type Value, view,
 } from "./values";
 
@@ -53,8 +53,8 @@ export function* set(position: string, object: Value, key: Value, value: Value):
   attempt.position = position;
   const parts = owned(object);
   if (parts && isKey(key) && (!Array.isArray(parts) || (typeof key === "number" && key <= parts.length))) {
+    (key === parts.length ? grown : edited)(object as Ref);
     (parts as Record<Key, Value>)[key] = keepPart(value);
-    clock.edits++;
   } else {
     yield* apply(["void(", "[", "]=", ")"], [object, key, value], growable(object) === "Object" ? ADDS_MEMBER : CHANGES_FIRST);
     if (object instanceof Ref && object.ticket !== undefined) adopt(object, key, value);
@@ -75,7 +75,7 @@ export function* edit(
   const parts = method === "push" && growable(list) ? (list as Ref).parts : owned(list);
   // The new length is not known if the array has runs.
   if (Array.isArray(parts) && (dropped || owned(list))) {
-    clock.edits++;
+    (method === "push" ? grown : edited)(list as Ref);
     return parts[method](...args.map(keepPart));
   }
   const result = yield* apply(["", ...separated(`.${method}(`, args.length, ")")], [list, ...args], CHANGES_FIRST);
@@ -104,15 +104,15 @@ export function* literal(position: string, open: "[" | "{", items: Item[]): Task
   const values: Value[] = [];
   const aliases: NonNullable<Unit["aliases"]>[number][] = [];
   for (const item of items) {
-    const before = code.length === 0 ? open : "),";
+    const before = code.length > 0 ? ")," : open === "[" ? "$$.joined([" : open;
     // QuickJS spreads nothing out of a string into an object.
-    if (!Array.isArray(item)) code.push(open === "[" ? `${before}...(` : `${before}...Object(`);
+    if (!Array.isArray(item)) code.push(open === "[" ? `${before}...$$.items(` : `${before}...Object(`);
     else if (item.length === 1) code.push(`${before}(`);
     else code.push(`${before}[`, "]:(");
     const last = values.push(...(Array.isArray(item) ? item : [item.spread])) - 1;
     aliases.push([-1, 1, Array.isArray(item) ? [last] : [last, null]]);
   }
-  return yield* apply([...code, open === "[" ? ")]" : ")}"], values, { aliases });
+  return yield* apply([...code, open === "[" ? ")])" : ")}"], values, { aliases });
 }
 
 /** `Object.keys`, `Object.values` or `Object.entries`. */

@@ -1,6 +1,6 @@
 // Evaluates units and conditions: here if only the plan's literals are involved, else in the core.
 
-import { ask, attempt, perform } from "./commands";
+import { ask, attempt, perform, repeated } from "./commands";
 import { Computation } from "./computation";
 import { give, lend, partOf, sumCode } from "./operands";
 import { follow, held } from "./paths";
@@ -55,7 +55,7 @@ function computeInCore(unit: Unit, cells: readonly Cell[]): Task<Value> {
   const inputs = unit.plain ? plainInputs(unit, cells) : undefined;
   if (inputs === undefined) return new Computation({ unit, cells }).run();
   unit.text ??= JSON.stringify(plainCode(unit));
-  return perform("compute", `${unit.text},[${inputs}],false`);
+  return perform("compute", `${unit.text},[${inputs}],false${repeated(unit.text)}`);
 }
 
 export function compute(position: string, unit: Unit, cells: readonly Cell[]): Task<Value> {

@@ -1,6 +1,6 @@
 // Loops whose body reaches a tool or the reader. The guest learns how many rounds there are, and no item.
 
-import { attempt, getItem, REFUSE, step, unsupported } from "./commands";
+import { attempt, expect, getItem, REFUSE, step, unsupported } from "./commands";
 import { requireObject } from "./data";
 import { apply, count, SHALLOW_COPY, test } from "./evaluate";
 import { give, requireCurrent } from "./operands";
@@ -106,6 +106,13 @@ export function* iterate(position: string, source: Value, method?: string): Task
   attempt.position = position;
   if (source instanceof Suspended && !method) return new GeneratorCursor(position, source);
   return new ((yield* count(source)) >= 0 ? Cursor : CopyCursor)(position, source, method);
+}
+
+/** As `iterate`, for a loop that nothing leaves early. Each item of a ticket takes a command. */
+export function* iterateAll(position: string, source: Value, method?: string): Task<Cursor> {
+  const cursor = yield* iterate(position, source, method);
+  if (source instanceof Ref && !source.parts && !method) expect(source.length ?? 0);
+  return cursor;
 }
 
 /** `for (… in object)`, which passes over keys that were deleted meanwhile. */

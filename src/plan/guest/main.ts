@@ -10,6 +10,8 @@ import { type Task, Thrown, type Value } from "./values";
 /** One attempt, as src/plan/lower.cpp writes it. All but the last have `done` and `replies`. */
 interface Plan {
   first: number;
+  /** The limit on commands. */
+  most?: number;
   done?: number;
   replies?: Reply[];
   body: ($: typeof runtime) => Task<Value>;
@@ -41,6 +43,7 @@ function* conclude(plan: Plan): Task<void> {
 
 function* run(plan: Plan): Task<void> {
   begin(plan.first, plan.done, plan.replies);
+  attempt.last = plan.first + (plan.most ?? Infinity);
   try {
     yield* conclude(plan);
   } catch (error) {
@@ -48,11 +51,11 @@ function* run(plan: Plan): Task<void> {
   }
 }
 
-/** Only calls that nest too deeply end a plan without a last command. Those before it go out first. */
+/** Only a limit ends a plan without a last command. Those before it go out first. */
 function advance(): string {
   running?.next();
   const commands = takeBatch();
-  return commands ? `{"commands":[${commands}]}` : '{"limit":"depth"}';
+  return commands ? `{"commands":[${commands}]}` : `{"limit":"${attempt.limit}"}`;
 }
 
 /** Takes the value of the lowered program, and returns the first reply. */

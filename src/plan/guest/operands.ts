@@ -1,9 +1,12 @@
 // Turns the guest's values into the operands of commands.
 
 import { attempt, computeOperands, type Operand, send, unsupported } from "./commands";
-import { adopt, clock, Closure, isLiteral, type Key, link, type Literal, owned, type Parts, Ref, type Value } from "./values";
+import { adopt, clock, Closure, edited, isLiteral, type Key, link, type Literal, owned, type Parts, Ref, type Value } from "./values";
 
 const { stringify } = JSON;
+
+/** To build so many parts takes about as long as a computation. */
+const SHORT_LIST = 32;
 
 /** A key that no object is expected to have. Reading it takes only the label of the object's shape. */
 export const MISSING = "\0";
@@ -38,15 +41,16 @@ function build(ref: Ref, parts: Parts, convert: (part: Value) => Operand): numbe
     : `{${Object.keys(parts).map((key) => `${stringify(key)}:${convert(parts[key])}`).join()}}`;
   ref.building = undefined;
   const built = send("build", operands);
-  return ref.runs ? merge(ref, built, [...ref.runs], convert) : built;
+  return ref.runs ? merge(ref, parts, built, convert) : built;
 }
 
 /** Puts a container together from its `built` parts and its runs. */
-function merge(ref: Ref, built: number, runs: Value[], convert: (part: Value) => Operand): number {
-  if (Array.isArray(ref.parts)) {
-    const inputs = [built, stringify([ref.parts.map((part) => ref.runs?.has(part))])];
+function merge(ref: Ref, parts: Parts, built: number, convert: (part: Value) => Operand): number {
+  if (Array.isArray(parts)) {
+    const inputs = [built, stringify([parts.map((part) => ref.runs?.has(part))])];
     return send("compute", computeOperands("$=>$(0).flatMap((part,i)=>$(1)[i]?part:[part])", inputs));
   }
+  const runs = [...(ref.runs ?? [])];
   const code = ref.type ? `$=>new ${ref.type}($(1).flatMap(run=>[...run]))` : "$=>$(1).reduce((all,run)=>Object.assign(all,run),{...$(0)})";
   return send("compute", computeOperands(code, [built, send("build", `[${runs.map(convert).join()}]`)]));
 }
@@ -73,10 +77,31 @@ export function lend(value: Value): Operand {
   if (value.pieces) return (value.ticket = concatenate(value));
   // What is read once is mostly read again, and merging each time would cost more than the runs save.
   if (value.runs && !Array.isArray(value.parts)) return give(value);
-  if (value.copy?.edits !== clock.edits) {
-    value.copy = { ticket: build(value, value.parts ?? [], lend), edits: clock.edits };
+  return (value.copy ??= build(value, value.parts ?? [], lendTo(value)));
+}
+
+function lendTo(copier: Ref): (part: Value) => Operand {
+  return (part) => {
+    const operand = lend(part);
+    if (part instanceof Ref) (part.copiers ??= []).push(copier);
+    return operand;
+  };
+}
+
+/** As `lend`, for a computation, which joins the labels anyway. An array that has only grown is not built anew. */
+export function lendWhole(value: Value): Operand {
+  if (!(value instanceof Ref) || value.ticket !== undefined || !Array.isArray(value.parts)) return lend(value);
+  const { head, parts } = value;
+  if (head?.length === parts.length) return head.ticket;
+  let ticket: number;
+  if (head && head.length >= SHORT_LIST) {
+    const added = build(value, parts.slice(head.length), lendTo(value));
+    ticket = send("compute", computeOperands("$=>$(0).concat($(1))", [head.ticket, added]));
+  } else {
+    ticket = Number(lend(value));
   }
-  return value.copy.ticket;
+  value.head = { ticket, length: parts.length };
+  return ticket;
 }
 
 /**
@@ -88,7 +113,7 @@ export function give(value: Value): Operand {
   const { parts } = value;
   value.ticket = build(value, parts, give);
   value.checked = clock.writes;
-  clock.edits++;
+  edited(value);
   for (const [key, part] of Object.entries(parts)) adopt(value, key, part);
   if (value.runs) {
     if (!Array.isArray(parts)) for (const run of value.runs) link(run, value, 0, 0);

@@ -5,9 +5,11 @@ import { awaited, call, chain, generate, handled, promise } from "./calls";
 import { attempt, perform, raise, send, step } from "./commands";
 import { destructure, edit, get, literal, members, requireObject, restOfObject, set, spread, unpack } from "./data";
 import { compute, decide, extend, fold, isKnown, known, test } from "./evaluate";
-import { items, iterate, iterateKeys } from "./loops";
+import { items, iterate, iterateAll, iterateKeys } from "./loops";
 import { quote } from "./operands";
-import { type Cell, Closure, collection, container, keep, record, Ref, type Task, text, Thrown, UNSET, unsetMessage, type Value } from "./values";
+import {
+  assign, type Cell, Closure, collection, container, keep, record, Ref, release, type Task, text, Thrown, UNSET, unsetMessage, type Value,
+} from "./values";
 
 /** The top-level variables of earlier attempts, and those of the plan that is running. */
 const inherited = new Map<string, Cell>();
@@ -40,16 +42,14 @@ function read(position: string, cell: Cell): Value {
 
 export const runtime = {
   arrayFrom, awaited, call, chain, collection, compute, container, decide, destructure, each, edit, extend, fold, generate, get, handled, isKnown, items,
-  iterate, iterateKeys, known, literal, members, promise, read, record, requireObject, restOfObject, set, spread, step,
+  iterate, iterateAll, iterateKeys, known, literal, members, promise, read, record, release, requireObject, restOfObject, set, spread, step,
   test, text, unpack, Closure, UNSET,
 
-  initialize(cell: Cell, value: Value): Value {
-    return (cell.value = keep(value));
-  },
+  initialize: assign,
 
   assign(position: string, cell: Cell, value: Value): Value {
     if (cell.value === UNSET) read(position, cell);
-    return (cell.value = keep(value));
+    return assign(cell, value);
   },
 
   topLevel(cell: Required<Cell>): Cell {

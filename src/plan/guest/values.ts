@@ -46,10 +46,13 @@ export class Ref {
   /** `clock.writes` when `parts` or `length` was last known to be right. */
   declare checked?: number;
   declare length?: number;
-  /** A ticket for a copy of `parts`, good while `clock.edits` stays at `edits`. */
-  declare copy?: { ticket: number; edits: number };
-  /** Whether the plan can still reach it, so that it must be kept up to date. */
-  declare named?: boolean;
+  /** A ticket for a copy of `parts`, and the containers that have a copy with this value in it. */
+  declare copy?: number;
+  declare copiers?: Ref[];
+  /** A ticket for an array's first `length` parts, all under one label. Adding to the array leaves it good. */
+  declare head?: { ticket: number; length: number };
+  /** How many variables and containers hold it. With any, it must be kept up to date. */
+  declare names?: number;
   /** Whether all its parts have one label, so that taking the whole loses nothing. */
   declare uniform?: boolean;
   /** How many computations may have taken an entry out of it, and how many may have put one in. */
@@ -67,8 +70,21 @@ export class Ref {
   constructor(public ticket?: number) {}
 }
 
-/** `writes` counts computations that may change a value; `edits` also counts the guest's own changes. */
-export const clock = { writes: 0, edits: 0 };
+/** Counts the computations that may change a value. */
+export const clock = { writes: 0 };
+
+/** Notes that items were added at the end. */
+export function grown(ref: Ref): void {
+  const { copiers } = ref;
+  ref.copy = ref.copiers = undefined;
+  copiers?.forEach(edited);
+}
+
+/** Notes any other change, also of the ticket. */
+export function edited(ref: Ref): void {
+  ref.head = undefined;
+  grown(ref);
+}
 
 export const UNSET = Symbol();
 
@@ -166,8 +182,18 @@ export function isKey(value: unknown): value is Key {
 
 /** Notes that a variable or a container now holds the value. */
 export function keep<T extends Value>(value: T): T {
-  if (value instanceof Ref) value.named = true;
+  if (value instanceof Ref) value.names = (value.names ?? 0) + 1;
   return value;
+}
+
+/** Notes that the variable is done with its value. */
+export function release({ value }: Cell): void {
+  if (value instanceof Ref && value.names) value.names--;
+}
+
+export function assign(cell: Cell, value: Value): Value {
+  release(cell);
+  return (cell.value = keep(value));
 }
 
 /** Whether a container has ever held a function. Until then, none needs searching for one. */

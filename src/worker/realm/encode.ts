@@ -1,3 +1,4 @@
+import { excerpts } from "./excerpt.ts";
 import type { Inputs } from "./inputs.ts";
 import { describe } from "./opaque.ts";
 import { end } from "./refusal.ts";
@@ -9,6 +10,13 @@ const { stringify } = JSON;
 const OPEN = -1;
 /** The core applies `value_depth`. This is more than that can be, and less than the core can parse. */
 const DEEPEST = 450;
+const LONG_TEXT = 1024;
+
+let quoteLong: (text: string) => string = stringify;
+
+export function setQuote(quote: typeof quoteLong = stringify): void {
+  quoteLong = quote;
+}
 
 function encodeNumber(value: number): string {
   if (value === 0) return 1 / value > 0 ? "0" : '{"$":"number","v":"-0"}';
@@ -35,7 +43,8 @@ export class Encoder {
   readonly encode = (value: unknown): string => {
     switch (typeof value) {
       case "string":
-        return value.isWellFormed() ? stringify(value) : this.#encodeNumbered(value);
+        if (!value.isWellFormed()) return this.#encodeNumbered(value);
+        return value.length < LONG_TEXT ? stringify(value) : quoteLong(value);
       case "number":
         return encodeNumber(value);
       case "object":
@@ -74,6 +83,8 @@ export class Encoder {
   }
 
   #encodeObject(value: object): string {
+    const excerpt = excerpts.get(value);
+    if (excerpt) return excerpt.write(this.encode, (part) => this.#inputs.isStale(part));
     const keys = plainKeys(value);
     if (keys?.join().isWellFormed()) return this.#encodeMembers(value as Record<string, unknown>, keys);
     if (!isPlainArray(value)) return this.#encodeOpaque(value);

@@ -1,4 +1,4 @@
-/** All that a realm can reach outside itself. Both functions must be pure. */
+/** All that a realm can reach outside itself. Its functions must be pure. */
 export interface Host {
   /** The IANA name of the user's time zone. */
   readonly timeZone: string;
@@ -9,6 +9,8 @@ export interface Host {
    * Returns the `URL_PARTS` joined by line feeds, or undefined if `input` or `base` does not parse.
    */
   url(input: string, base?: string, part?: string, value?: string): string | undefined;
+  /** `JSON.stringify` of well-formed text, where the host is quicker at it than the engine. */
+  readonly quote?: (text: string) => string;
 }
 
 export const URL_PARTS = [

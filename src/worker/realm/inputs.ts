@@ -1,4 +1,6 @@
 import { defineVisible } from "./define.ts";
+import { excerptOfArray } from "./excerpt_array.ts";
+import { excerptOfKeyed } from "./excerpt_keyed.ts";
 import { revive, type Description } from "./opaque.ts";
 import { matches, snapshotOfOpaque, snapshotOfPlain, type Snapshot } from "./snapshot.ts";
 
@@ -14,20 +16,37 @@ export class Inputs {
   /** The inputs, until they are numbered. A computation that gives a primitive never needs that. */
   #unnumbered: unknown[] | undefined;
   readonly #opaque = new Set<unknown>();
+  /** By object, for the first of `#numbered`. */
+  readonly #numbers = new Map<unknown, number>();
+  #indexed = 0;
   /** Each numbered object before the code ran, if the code may change any. */
-  readonly #before: (Snapshot | undefined)[] = [];
+  #before: (Snapshot | undefined)[] = [];
   /** The numbers of the objects that were changed or hold one that was. */
   readonly #stale = new Map<unknown, number>();
   readonly #retired = new Set<number>();
 
-  /** Decodes `inputs` in place. */
-  constructor(inputs: unknown[], { tags, writes }: { tags: boolean; writes: boolean }) {
+  /** Decodes `inputs` in place. Those that were added before must have been indexed. */
+  add(inputs: unknown[], tags: boolean): void {
     if (tags) this.#decodeItems(inputs);
     else this.#unnumbered = inputs;
-    if (!writes && ![...this.#opaque].some(keepsPosition)) return;
+  }
+
+  /** Does now what a result that holds an object would need. */
+  index(): void {
+    const numbered = this.#all();
+    const numbers = this.#numbers;
+    for (let number = this.#indexed; number < numbered.length; number++) numbers.set(numbered[number], number);
+    this.#indexed = numbered.length;
+  }
+
+  /** Call it before the code runs. */
+  watch(writes: boolean): void {
+    const opaque = this.#opaque;
+    if (!writes && ![...opaque].some(keepsPosition)) return;
+    const plain = opaque.size === 0;
     this.#before = this.#all().map((value) => {
       if (typeof value !== "object") return undefined;
-      return (tags && this.#opaque.has(value) ? snapshotOfOpaque : snapshotOfPlain)(value as object);
+      return (!plain && opaque.has(value) ? snapshotOfOpaque : snapshotOfPlain)(value as object);
     });
   }
 
@@ -54,11 +73,13 @@ export class Inputs {
 
   /** The number of each object that is as it came, with all that it holds. */
   unchanged(): Map<unknown, number> {
-    const numbers = new Map<unknown, number>();
-    const numbered = this.#all();
-    for (let number = 0; number < numbered.length; number++) numbers.set(numbered[number], number);
-    for (const value of this.#stale.keys()) numbers.delete(value);
-    return numbers;
+    this.index();
+    for (const value of this.#stale.keys()) this.#numbers.delete(value);
+    return this.#numbers;
+  }
+
+  isStale(value: unknown): boolean {
+    return this.#stale.has(value);
   }
 
   /** Tells that `value`, which may be an input, is in the reply in full. */
@@ -111,6 +132,17 @@ export class Inputs {
     return object;
   }
 
+  #decodeExcerpt({ type, count, v }: Container, number: number): object {
+    const known = v as unknown[];
+    this.#decodeItems(known);
+    if (type === "Array") return excerptOfArray(number, count as number, known);
+    return excerptOfKeyed(type as string, number, count as number, known);
+  }
+
+  #decodeOpaque(wire: Container): unknown {
+    return revive(wire.$ as string, this.#decode(wire.v as Container) as Description);
+  }
+
   #decode(wire: Container): unknown {
     if (isArray(wire)) {
       this.#numbered.push(wire);
@@ -130,8 +162,7 @@ export class Inputs {
         return this.#numbered[wire.v as number];
       default: {
         const number = this.#numbered.push(undefined) - 1;
-        const description = this.#decode(wire.v as Container) as Description;
-        const value = revive(wire.$ as string, description);
+        const value = wire.$ === "excerpt" ? this.#decodeExcerpt(wire, number) : this.#decodeOpaque(wire);
         this.#opaque.add(value);
         return (this.#numbered[number] = value);
       }

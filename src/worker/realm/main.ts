@@ -2,8 +2,10 @@
 // trusted. Code that tampers with it can only forge a result, which gets the label of its inputs.
 
 import { setNow } from "./date.ts";
-import { Encoder } from "./encode.ts";
+import { Encoder, setQuote } from "./encode.ts";
 import { caught, limitOf } from "./errors.ts";
+import { guesses } from "./excerpt.ts";
+import { items, joined } from "./excerpt_array.ts";
 import { installGlobals } from "./globals.ts";
 import type { Host } from "./host.ts";
 import { Inputs } from "./inputs.ts";
@@ -11,20 +13,24 @@ import { setSeed } from "./random.ts";
 import { takeVerdict } from "./refusal.ts";
 import { noticeCode } from "./shape.ts";
 
-interface Message {
-  code: string;
+interface Values {
   inputs: unknown[];
-  paths: (string | number)[][];
   tags: boolean;
+}
+
+interface Message extends Values {
+  code: string;
+  paths: (string | number)[][];
   writes: boolean;
   now: number;
   seed: string;
 }
 
-type Code = (input: ((index: number) => unknown) & { caught: typeof caught }) => unknown;
+type Code = (input: (index: number) => unknown) => unknown;
 
 const { parse, stringify } = JSON;
 const evaluate = eval; // Called by another name, it sees only globals.
+const inputs = new Inputs();
 
 /** QuickJS's own error would not name a computed key. */
 function read(value: unknown, key: unknown): unknown {
@@ -40,15 +46,19 @@ function compile(source: string): Code {
   return evaluate(`(${source}\n)`) as Code;
 }
 
-function follow(value: unknown, path: (string | number)[] = []): unknown {
+function follow(value: unknown, path: (string | number)[]): unknown {
   for (let step = 0; step < path.length; step++) value = read(value, path[step]);
   return value;
 }
 
 function answer(message: Message): string {
-  const inputs = new Inputs(message.inputs, message);
-  const input = (index: number) => follow(message.inputs[index], message.paths[index]);
+  const { inputs: values, paths } = message;
+  inputs.add(values, message.tags);
+  inputs.watch(message.writes);
+  const input = (index: number) => (paths[index]?.length ? follow(values[index], paths[index]) : values[index]);
   input.caught = caught;
+  input.items = items;
+  input.joined = joined;
   setNow(message.now);
   setSeed(message.seed);
 
@@ -73,11 +83,21 @@ function compute(text: string): string {
     reply = stringify(limitOf(error) ?? { unsupported: "other" });
   }
   const verdict = takeVerdict();
-  return verdict === undefined ? reply : stringify(verdict);
+  if (verdict !== undefined) reply = stringify(verdict);
+  return guesses.length === 0 ? reply : `${reply.slice(0, -1)},"guessed":${stringify(guesses)}}`;
 }
 
-/** Prepares this context, which must be new, and returns the function that answers messages. */
-export function start(host: Host): (message: string) => string {
+/** Takes in the values that come ahead of a message's own inputs. It runs no code of a plan. */
+function preload(text: string): string {
+  const values = parse(text) as Values;
+  inputs.add(values.inputs, values.tags);
+  inputs.index();
+  return "";
+}
+
+/** Prepares this context, which must be new, for one message. */
+export function start(host: Host): Record<"preload" | "compute", (text: string) => string> {
   installGlobals(host);
-  return compute;
+  setQuote(host.quote);
+  return { preload, compute };
 }

@@ -1,6 +1,8 @@
 /** The replies that end a computation without a value (docs/protocol.md). */
 export type Verdict =
-  { unsupported: "function" | "cycle" | "builtin" | "other" } | { limit: "memory" | "depth" };
+  | { unsupported: "function" | "cycle" | "builtin" | "other" }
+  | { limit: "memory" | "depth" }
+  | { whole: number[] };
 
 let verdict: Verdict | undefined;
 

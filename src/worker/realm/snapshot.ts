@@ -1,5 +1,6 @@
 // What an object held before the code ran, to tell whether the code changed it.
 
+import { excerpts } from "./excerpt.ts";
 import { describe } from "./opaque.ts";
 import { isPlainArray, plainKeys } from "./shape.ts";
 
@@ -21,7 +22,7 @@ export function snapshotOfPlain(value: object): Snapshot {
 }
 
 export function snapshotOfOpaque(value: object): Snapshot {
-  return { kind: "opaque", parts: entries(describe(value).description).flat(2) };
+  return { kind: "opaque", parts: excerpts.get(value)?.contents() ?? entries(describe(value).description).flat(2) };
 }
 
 function isSameList(before: unknown[], after: unknown[]): boolean {

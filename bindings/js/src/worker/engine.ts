@@ -1,5 +1,5 @@
 import { EvalFlags } from "@jitl/quickjs-ffi-types";
-import type { Image } from "./image.ts";
+import { type Image, MARGIN, PROBE_BYTES } from "./image.ts";
 import { QuickJs } from "./quickjs.ts";
 
 export interface Budget {
@@ -21,6 +21,9 @@ export type HostFunctions = Readonly<Record<string, (argument: string) => string
 
 /** WebAssembly memory never shrinks, so an instance that has grown past this is not kept. */
 const MOST_KEPT_BYTES = 48 << 20;
+
+/** More than the allocator needs at the end of the memory. */
+const END_BYTES = 128 << 10;
 
 /** A runtime in a QuickJS instance of its own. After any method throws, it must be dropped. */
 export class Engine {
@@ -66,13 +69,28 @@ export class Engine {
     return this.#quickJs.ffi.QTS_IsJobPending(this.#image.runtime) !== 0;
   }
 
-  /** Returns to the image, so that code can reach nothing of what has run before. */
-  reset(): void {
-    if (!this.#used) return;
+  /** Returns to an image, so that code can reach nothing of what has run since. */
+  reset(image = this.#image): void {
+    if (!this.#used && image === this.#image) return;
     const memory = this.#quickJs.wasm.HEAPU8;
-    memory.set(this.#image.statics);
-    memory.set(this.#image.heap, this.#image.heapStart);
+    memory.set(image.statics);
+    memory.set(image.heap, image.heapStart);
     this.#used = false;
+  }
+
+  /** The present state, unless the memory has grown or the end of its heap can't be found. */
+  save(): Image | undefined {
+    const { wasm } = this.#quickJs;
+    const place = (bytes: number): number => {
+      const block = wasm._malloc(bytes);
+      wasm._free(block);
+      return block;
+    };
+    // Nothing lies behind a free block that reaches the end of the memory.
+    const end = place(PROBE_BYTES);
+    if (this.grown || place(this.#firstBytes - end - END_BYTES) !== end) return undefined;
+    const { staticEnd, heapStart } = this.#image;
+    return { ...this.#image, statics: wasm.HEAPU8.slice(0, staticEnd), heap: wasm.HEAPU8.slice(heapStart, end + MARGIN) };
   }
 
   call(entry: string, argument: string, budget: Budget): string {

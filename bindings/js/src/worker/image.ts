@@ -3,6 +3,11 @@
 
 import type { JSContextPointer, JSRuntimePointer, JSValuePointer } from "@jitl/quickjs-ffi-types";
 
+/** More than any free block, so that it is cut from the end of the heap. */
+export const PROBE_BYTES = 4 << 20;
+/** Covers the allocator's headers on either side. */
+export const MARGIN = 64;
+
 export interface Layout {
   runtime: JSRuntimePointer;
   context: JSContextPointer;

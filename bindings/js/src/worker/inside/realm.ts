@@ -3,12 +3,12 @@ import { onBoot } from "./host.ts";
 
 const { stringify } = JSON;
 
-onBoot((callHost) => ({
-  compute: start({
+onBoot((callHost) =>
+  start({
     get timeZone() {
       return callHost("timeZone");
     },
     utcOffset: (time) => Number(callHost("utcOffset", String(time))),
     url: (input, base, part, value) => callHost("url", stringify([input, base, part, value])) || undefined,
   }),
-}));
+);
