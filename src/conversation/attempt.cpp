@@ -190,7 +190,8 @@ Task<Value> Attempt::evaluate(const JsonArray& command, bool in_try) {
       }
       const Usage usage{.writes = given(2).as_bool(),
                         .repeated = command.size() > first_operand + 3,
-                        .caught = in_try, .command = place_.done};
+                        .caught = in_try,
+                        .command = place_.done};
       const std::string_view code = given(0).as_string();
       co_return co_await compute(walk_, computation, code, usage);
     }
