@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+collect_ignore = ["service"]  # ./dev test-service runs these, with packages and servers of their own.
 
 
 @pytest.fixture(scope="session")
