@@ -3,7 +3,7 @@
 import enum
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Final, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Final, NamedTuple, Self, TypeAlias
 
 from ._types import JsonObject, MaybeAwaitable
 from ._values import Error
@@ -28,13 +28,13 @@ class Card:
     """Safe to show: the action, every value in full, then the reasons."""
     editable: list[str] = field(default_factory=list)
     """The arguments that a yes may reword."""
-    also: list[Self] = field(default_factory=list)
+    also: list["Card"] = field(default_factory=list)
     """The later calls of the plan that would raise a card."""
 
     @classmethod
     def from_json(cls, card: JsonObject) -> Self:
         reasons = [Reason(**each) for each in card["reasons"]]
-        also = [cls.from_json(each) for each in card["also"]]
+        also = [Card.from_json(each) for each in card["also"]]
         return cls(card["id"], card["tool"], card["arguments"], reasons, card["text"], card["editable"], also)
 
     def to_json(self) -> JsonObject:
@@ -69,8 +69,8 @@ class Answer:
     approve: bool | Skip
     arguments: Mapping[str, Any] | None = None
     """With a yes: the user's own values for some of the card's `editable` arguments."""
-    also: Mapping[str, Literal[True] | Skip] = field(default_factory=dict)
-    """By the ids in the card's `also`. A call that is left out gets a card of its own."""
+    also: Mapping[str, bool | Skip] = field(default_factory=dict)
+    """`True` or `SKIP`, by the ids in the card's `also`. A call that is left out gets a card of its own."""
 
     @classmethod
     def yes_to_all(cls, card: Card) -> Self:

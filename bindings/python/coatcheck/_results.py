@@ -59,8 +59,8 @@ class Result:
     usage: Usage = field(default_factory=Usage)
     card: Card | None = None
     """The card of a turn that is `WAITING`."""
-    permit: Permit | None = None
-    """For a call that was `BLOCKED` with nobody to ask: the narrowest permit for it, if any."""
+    permits: list[Permit] = field(default_factory=list)
+    """For a call that was `BLOCKED` with nobody to ask: the narrowest permits that would allow it."""
     parsed: Any = None
     """The answer as an instance of the type that was given as `answer_schema`."""
 
@@ -78,7 +78,7 @@ class Result:
             [Skipped(**call) for call in result["skipped"]],
             Usage(**{role: TokenUsage(**tokens) for role, tokens in result["usage"].items()}),
             Card.from_json(result["card"]) if result.get("card") else None,
-            result.get("permit"),
+            result.get("permits", []),
         )
 
     def to_json(self) -> JsonObject:

@@ -101,6 +101,18 @@ def test_an_answer_needs_its_card(office, given):
         conversation.resume(**given)
 
 
+def test_says_can_be_a_function(call):
+    async def says(arguments):
+        return f"Delete the file {['a.txt', 'b.txt'][arguments['number']]}"
+
+    @tool(kind="write", ask=True, says=says)
+    def delete(number: int) -> None: ...
+
+    conversation = Conversation([delete], on_card=lambda card: PARK)
+    card = call(conversation, "run", "Go", plan='run("delete", { number: 1 });').card
+    assert card.text.startswith("Delete the file b.txt")
+
+
 def test_when_gives_some_calls_another_contract(office):
     when = [{"absent": "guests", "kind": "write", "content": ["title"]}]
 
@@ -120,6 +132,6 @@ def test_a_blocked_call_names_the_permit_that_lets_it_through(office, call):
         return call(conversation, "run", "Sum up", plan=plan, unattended=True)
 
     blocked = nightly()
-    assert (blocked.status, blocked.permit["tool"], office.sent) == ("BLOCKED", "send", [])
-    assert nightly(permits=[blocked.permit]).ok
+    assert (blocked.status, blocked.permits[0]["tool"], office.sent) == ("BLOCKED", "send", [])
+    assert nightly(permits=blocked.permits).ok
     assert office.sent == [(BOB, "In short")]

@@ -36,6 +36,16 @@ def test_the_first_agent_holds_the_mail_at_a_card(model_server, monkeypatch, tmp
     assert ("Sent to bob@corp.example: 4711" in rest) == sends
 
 
+RECIPES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("recipe", RECIPES[1:], ids=range(1, len(RECIPES)))
+def test_a_recipe_does_what_it_asserts(recipe, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    assert "assert " in recipe
+    exec(RECIPES[0] + recipe, {"__name__": "__main__"})
+
+
 @pytest.mark.parametrize("example", EXAMPLES[1:], ids=range(1, len(EXAMPLES)))
 def test_an_example_runs(example, web, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)

@@ -61,6 +61,17 @@ def test_the_journal_can_be_switched_off(tmp_path, journal):
         assert conversation.resume(card=card.id, answer=True).answer == "zqx-id"
 
 
+def test_the_last_answer_is_there_after_reopening_though_an_older_one_is_gone(tmp_path):
+    def turn(plan, **options):
+        with Conversation(state_file=tmp_path / "state", **options) as conversation:
+            return conversation.run("Go", plan=plan)
+
+    turn('return "first";', journal=False)
+    turn('return "second";')
+    assert turn('return answers.at(-1) + "!";').answer == "second!"
+    assert turn("return answers[0];").status == "RESULT_GONE"
+
+
 FORKS = """
 import os, sys
 from coatcheck import Conversation, Error
