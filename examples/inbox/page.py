@@ -71,7 +71,7 @@ def _form(action: str, hidden: Mapping[str, str], body: str) -> str:
 
 def _call(card: Card, *, tick: bool) -> str:
     """Lays out `card.text`, in which hidden characters are already visible and links are inert."""
-    action, *lines = card.text.splitlines()
+    action, *lines = card.text.split("\n")
     values, reasons = "", ""
     for line in lines:
         if line.startswith("- "):
