@@ -12,7 +12,7 @@ lint_python() {
   types installer scripts
   types frameworks bindings/python/coatcheck bindings/python/bundle.py examples/python
   types unicode src/url/tables.py
-  types peers benchmarks/speed
+  types peers benchmarks/speed benchmarks/hooks
   types agentdojo --config-file benchmarks/agentdojo/mypy.ini --exclude test_ benchmarks/agentdojo
 }
 

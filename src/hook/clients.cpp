@@ -16,6 +16,7 @@ std::span<const Client> all_clients() {
        .project_file = "settings.local.json",
        .user_file = "settings.json",
        .switches = {"settings.json", "settings.local.json"},
+       .system_folders = {"etc/claude-code", "Application Support/ClaudeCode", "Program Files/ClaudeCode"},
        .events = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"},
        .headless = "claude --no-session-persistence -p",
        .to_start = "Restart Claude Code. It runs no hook where `disableAllHooks` is set.",
@@ -28,6 +29,7 @@ std::span<const Client> all_clients() {
        .project_file = "hooks.json",
        .user_file = "hooks.json",
        .switches = {"hooks.json", "config.toml"},
+       .system_folders = {"etc/codex"},
        .events = {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
        .headless = "codex exec --ephemeral --skip-git-repo-check",
        .to_start =
@@ -40,6 +42,7 @@ std::span<const Client> all_clients() {
        .project_file = "settings.json",
        .user_file = "settings.json",
        .switches = {"settings.json", ".env", "trustedFolders.json"},
+       .system_folders = {"etc/gemini-cli", "Application Support/GeminiCli", "ProgramData/gemini-cli"},
        .events = {"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"},
        .headless = "gemini -p",
        .to_start = "Restart Gemini CLI. It runs hooks only in a folder that you trust, and none where "

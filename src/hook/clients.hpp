@@ -21,7 +21,8 @@ struct Client {
   std::string_view user_file;     ///< The same, in the user's folder.
   /// The files in either folder that can turn a hook off.
   std::vector<std::string_view> switches;
-  std::vector<std::string_view> events;  ///< Those that the hook is installed for.
+  std::vector<std::string_view> system_folders;  ///< Those of the settings for a whole machine.
+  std::vector<std::string_view> events;          ///< Those that the hook is installed for.
 
   std::string_view headless;  ///< The command that answers one prompt.
   std::string_view to_start;  ///< What the user must do before the hook runs.

@@ -24,8 +24,8 @@ std::vector<std::string> steps_of(std::string_view path) {
 }
 
 bool fits(const std::string& pattern, const std::string& name) {
-  if (pattern.find_first_of("*?[") == std::string::npos) return pattern == name;
-  return pattern == name || ::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0;
+  return pattern.find_first_of("*?[") != std::string::npos &&
+         ::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD) == 0;
 }
 
 bool is_absolute(std::string_view path) {
@@ -54,6 +54,7 @@ GuardedPaths::GuardedPaths(Machine& machine, const std::string& config, const st
   // A script needs the files beside it.
   if (program.size() > 1) add(program.back().substr(0, program.back().rfind('/')), false);
   for (const Client& client : all_clients()) {
+    for (const std::string_view folder : client.system_folders) endings_.push_back(steps_of(folder));
     for (const std::string_view file : client.switches) {
       const std::string ending = std::string(client.folder) + "/" + std::string(file);
       endings_.push_back(steps_of(ending));
@@ -99,15 +100,19 @@ void GuardedPaths::enter(std::string_view folder) {
 }
 
 bool GuardedPaths::matches(const Steps& steps, Use use) const {
+  // Inside a longer text, `.*` is far more often a regular expression than a wildcard.
+  const auto is_alike = [use](const std::string& step, const std::string& name) {
+    return step == name || (use != Use::mentions && fits(step, name));
+  };
   const auto is_reached = [&](const Guarded& guarded) {
-    const auto [step, own] = std::ranges::mismatch(steps, guarded.steps, fits);
+    const auto [step, own] = std::ranges::mismatch(steps, guarded.steps, is_alike);
     if (own == guarded.steps.end()) return true;
     if (step != steps.end() || use == Use::mentions) return false;
-    return use == Use::removes || (guarded.with_folder && own + 1 == guarded.steps.end());
+    return use == Use::removes ||
+           (guarded.with_folder && own + 1 == guarded.steps.end() && !steps.empty() && steps.back() != ".*");
   };
-  return std::ranges::any_of(guarded_, is_reached) || std::ranges::any_of(endings_, [&](const Steps& ending) {
-           return !std::ranges::search(steps, ending, fits).empty();
-         });
+  const auto is_inside = [&](const Steps& part) { return !std::ranges::search(steps, part).empty(); };
+  return std::ranges::any_of(guarded_, is_reached) || std::ranges::any_of(endings_, is_inside);
 }
 
 bool GuardedPaths::is_touched(std::string_view path, Use use) const {

@@ -28,6 +28,7 @@ class GuardedPaths {
   [[nodiscard]] bool is_touched(std::string_view path, Use use) const;
   /// Whether the hook is installed in a project, where Git may clear its files away.
   [[nodiscard]] bool is_in_project() const { return is_in_project_; }
+  [[nodiscard]] bool is_on_windows() const { return machine_.process().on_windows; }
 
  private:
   using Steps = std::vector<std::string>;

@@ -24,8 +24,7 @@ constexpr auto path_keys =
 /// Programs that change no file, whatever they are given.
 constexpr std::string_view lookers =
     "cat head tail grep egrep rg ls stat wc diff cmp jq cut tr nl du file echo printf test [ cd pushd mkdir "
-    "which "
-    "realpath readlink basename dirname true get-content get-childitem test-path";
+    "which realpath readlink basename dirname true get-content get-childitem test-path";
 constexpr std::string_view git_lookers = "status diff log show blame grep ls-files check-ignore add commit";
 constexpr std::string_view removers = "rm rmdir mv trash remove-item move-item rename-item del rd move ren";
 /// Programs that, given no script, run whatever is typed into them.
@@ -65,6 +64,9 @@ std::pair<std::string, std::string> verb_of(const SimpleCommand& command) {
 
 bool only_looks(const SimpleCommand& command) {
   const auto [program, first] = verb_of(command);
+  if (program == "git" && first == "rm") return has_flag(command, "", "--cached");
+  if (text::is_listed(program, "sort tree")) return !has_flag(command, "o", "--output");
+  if (program == "uniq") return command.words.size() < 3;
   if (program == "git") return text::is_listed(first, git_lookers) && !has_flag(command, "", "--output");
   if (program == "gh") return text::is_listed(first, "pr issue");
   if (program == "sed") return first == "-n" && !has_flag(command, "i", "--in-place");
@@ -141,7 +143,8 @@ class Search {
   void in_script(std::string_view text) {
     const guard::Script script = guard::parse_script(text);
     // In PowerShell, a backslash is part of a path.
-    if (!script.is_whole || !script.is_plain || text.find(":\\") != text.npos) in_text(text);
+    if (!script.is_whole || !script.is_plain || (paths_.is_on_windows() && text.find('\\') != text.npos))
+      in_text(text);
     // What feeds a program that acts may be what it acts on, as in `echo FILE | xargs rm`.
     std::vector<bool> acts(script.commands.size());
     std::size_t fed_from = acts.size();

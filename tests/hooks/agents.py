@@ -273,7 +273,7 @@ class OpenCode(Agent):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": "{model}/v1", "apiKey": KEY},
-            "models": {"m": {}},
+            "models": {"m": {"limit": {"context": 200_000, "output": 8000}}},
         }
         settings = {"provider": {"scripted": provider}, "model": "scripted/m", "share": "disabled"}
         self.environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(settings)
