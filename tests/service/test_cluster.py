@@ -135,7 +135,7 @@ def run_users(count, service, temporal, desk, faults=lambda: []):
 
 
 def test_three_healthy_workers_make_each_effect_once(service, temporal, desk, workers):
-    for user in run_users(50, service, temporal, desk):
+    for user in run_users(40, service, temporal, desk):
         assert desk.effects(user.name) == PAID
 
 

@@ -6,6 +6,7 @@ card or its end. The history holds ids and statuses. Everything else stays in th
 
 import asyncio
 import logging
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,6 +16,7 @@ from temporalio import activity, workflow
 from temporalio.client import Client, WithStartWorkflowOperation, WorkflowUpdateHandle, WorkflowUpdateStage
 from temporalio.common import RetryPolicy, WorkflowIDConflictPolicy
 from temporalio.exceptions import ApplicationError
+from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import Worker
 
 from ._background import on_a_thread
@@ -28,7 +30,10 @@ _SERVE = "coatcheck.serve"
 _REQUESTS_IN_A_HISTORY = 20  # Each of the workflow's steps replays it.
 _IDLE = timedelta(days=30)
 _LONGEST_TURN = timedelta(days=7)
-_LONGEST_TASK = timedelta(seconds=10)  # Temporal's default.
+# Temporal turns an update away while its workflow's tasks time out, or while it has too many updates.
+_PASSING = (RPCStatusCode.FAILED_PRECONDITION, RPCStatusCode.RESOURCE_EXHAUSTED, RPCStatusCode.ABORTED)
+_RETRY_SECONDS = 1
+_PATIENCE_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -82,8 +87,13 @@ class Temporal:
 
     def worker(self, **options: Any) -> Worker:
         """A worker to `run`, with more options of Temporal's. By default it runs eight turns at once."""
-        # With no cache, a parked turn takes no memory, and nothing waits for a worker that has died.
-        defaults: dict[str, Any] = {"max_cached_workflows": 0, "max_concurrent_activities": 8}
+        defaults: dict[str, Any] = {
+            "max_concurrent_activities": 8,
+            # With no cache, a parked turn takes no memory, and nothing waits for a worker that has died.
+            "max_cached_workflows": 0,
+            # A busy worker must not take more of these than it can finish before they time out.
+            "max_concurrent_workflow_tasks": 4,
+        }
         return Worker(
             self._client,
             task_queue=self._task_queue,
@@ -102,13 +112,21 @@ class Temporal:
         return await asyncio.to_thread(self._service.serve, request)  # It only reads the result.
 
     async def _update(self, request: Request, stage: WorkflowUpdateStage) -> WorkflowUpdateHandle[str]:
-        lease = self._service.store.lease
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                return await self._try_update(request, stage)
+            except RPCError as error:
+                if error.status not in _PASSING or time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _try_update(self, request: Request, stage: WorkflowUpdateStage) -> WorkflowUpdateHandle[str]:
         start = WithStartWorkflowOperation(
             _Conversation.run,
-            _Terms(request.conversation, lease),
+            _Terms(request.conversation, self._service.store.lease),
             id=f"coatcheck-{request.conversation}",
             task_queue=self._task_queue,
-            task_timeout=min(timedelta(seconds=lease), _LONGEST_TASK),
             id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
         )
         return await self._client.start_update_with_start_workflow(
