@@ -2,7 +2,7 @@
 [ $# -gt 0 ] || set -- python js cpp
 
 lint_python() {
-  need python frameworks agentdojo peers installer unicode
+  need python frameworks service agentdojo peers installer unicode
   "$deps/python/bin/ruff" format -q --check $(git ls-files '*.py' '*.pyi')
   "$deps/python/bin/ruff" check -q
   # types ENVIRONMENT FILE...: each group of sources, against the packages that it runs with.
@@ -10,7 +10,9 @@ lint_python() {
     MYPYPATH=bindings/python "$deps/python/bin/mypy" --strict --python-executable "$deps/$1/bin/python" "${@:2}"
   }
   types installer scripts
-  types frameworks bindings/python/coatcheck bindings/python/bundle.py examples/python
+  types frameworks --exclude '/(sql|service|temporal|_database|_lease|_vault|_visit)\.py$' \
+    bindings/python/coatcheck bindings/python/bundle.py examples/python
+  types service bindings/python/coatcheck/temporal.py examples/inbox
   types unicode src/url/tables.py
   types peers benchmarks/speed benchmarks/hooks
   types agentdojo --config-file benchmarks/agentdojo/mypy.ini --exclude test_ benchmarks/agentdojo

@@ -20,8 +20,8 @@ Task<std::vector<Walk::Foreseen>> Attempt::walk_ahead(Walk::Pace pace) {
   // Where each call needs the one before, scouts find nothing, and are sent less often.
   constexpr std::size_t always = 4;
   constexpr std::size_t then_every = 16;
-  if (!looks && ++fruitless_ > always && fruitless_ % then_every != 0)
-    co_return std::vector<Walk::Foreseen>();
+  if (!looks) ++fruitless_;
+  if (!looks && fruitless_ > always && fruitless_ % then_every != 0) co_return std::vector<Walk::Foreseen>();
 
   Store store = store_.fork();
   std::optional<Books> books;  // A scout changes none.
@@ -34,7 +34,8 @@ Task<std::vector<Walk::Foreseen>> Attempt::walk_ahead(Walk::Pace pace) {
                 .documents = walk_.documents,
                 .pace = pace,
                 .passed = walk_.passed,
-                .looks_past_effects = looks || !walk_.real()},
+                .looks_past_effects = looks || !walk_.real(),
+                .read_too_soon = walk_.read_too_soon},
                guest_, place_);
   const auto now = [&] { return looks && run_.setup.stopwatch ? run_.setup.stopwatch() : 0; };
   const std::int64_t deadline = now() + longest_look_ms;

@@ -98,6 +98,7 @@ class Asker {
   Task<Json> show(const Card& card) {
     Record& record = session_.record;
     record.card = card.id;
+    record.last.asked = call_.tool;
     record.card_digest = card_digest();
     Reply reply = Json(to_json(CardAnswer(Answer::park)));
     try {
@@ -110,7 +111,7 @@ class Asker {
         reply = co_await run_.channel.ask(std::move(request), Phase::at_card);
       }
     } catch (...) {
-      if (!session_.visit.save_failed) withdraw(card);
+      if (!session_.visit.cut_short) withdraw(card);
       throw;
     }
     session_.visit.card.reset();
@@ -118,13 +119,14 @@ class Asker {
       session_.visit.result.card = card;
       fail(Status::waiting, Advice("Waiting for your answer."), action_of(card));
     }
-    record.card.clear();
+    session_.close_card();
     co_return std::get<Json>(std::move(reply));
   }
 
   /// The answer that the turn was resumed with, once, if it is for this card and fits it.
   std::optional<Json> answer_given(const Card& card) {
     Resumption& given = session_.visit.given;
+    if (given.card != card.id) run_.heed_no();
     if (given.card != card.id || given.answer.approve == Answer::later) return std::nullopt;
     const CardAnswer answer = std::exchange(given.answer, Answer::later);
     try {
@@ -136,8 +138,7 @@ class Asker {
   }
 
   void withdraw(const Card& card) {
-    session_.record.card.clear();
-    session_.visit.card.reset();
+    session_.close_card();
     run_.report({{"event", "withdrawn"}, {"id", card.id}});
     audit_decision(walk_, call_, decision_.findings, "ask", "withdrawn");
   }

@@ -49,7 +49,8 @@ Task<Attempt::Outcome> Attempt::perform(Walk walk, PlanRecord& plan, JsonArray& 
     while (!attempt.answer_ && attempt.place_.done < stop_after) co_await attempt.advance();
     outcome.answer = attempt.answer_;
   } catch (const Noted&) {
-    outcome.answer.reset();
+    if (attempt.step_ && attempt.step_->op == Op::delegate)
+      attempt.view_.add(*attempt.step_);  // It may have made calls.
   } catch (const Fault& fault) {
     if (fault.ends_turn()) throw;
     outcome.fault = fault;

@@ -31,8 +31,13 @@ void Course::heard(const Json& from_model) {
   if (!key_.empty() && now_.has_questions) add(digest_of(key_, from_model));
 }
 
-void Course::start(const std::string& tool, const Json& arguments) {
-  start_digested(tool, key_.empty() ? "" : digest_of(key_, arguments));
+std::string Course::frame_of(const Call& call) const {
+  return digest_of(key_, JsonArray{call.tool, call.frame()});
+}
+
+void Course::start(const Call& call) {
+  if (!key_.empty()) now_.last_frame = frame_of(call);
+  start_digested(call.tool, key_.empty() ? "" : digest_of(key_, call.json));
 }
 
 void Course::start_digested(const std::string& tool, std::string_view arguments) {

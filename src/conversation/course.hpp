@@ -3,6 +3,7 @@
 // What a resume falls back on when it has no journal: docs/conversations.md.
 
 #include "conversation/record.hpp"
+#include "kernel/call.hpp"
 
 namespace coatcheck {
 
@@ -23,12 +24,16 @@ class Course {
 
   void read(const std::string& tool, const Json& arguments, const Value& result);
   void heard(const Json& from_model);
-  void start(const std::string& tool, const Json& arguments);
+  void start(const Call& call);
   void settle(bool has_result);
   void end_plan();
 
   /// Having lost track: whether the tool has made effects before the resume.
   [[nodiscard]] bool doubts(const std::string& tool) const { return lost_ && past_.effects.contains(tool); }
+  /// Whether `call` is the last of them again, `content` aside.
+  [[nodiscard]] bool repeats_last(const Call& call) const {
+    return lost_ && frame_of(call) == past_.last_frame;
+  }
   /// The user has answered for one of them.
   void account_for(const std::string& tool);
   [[nodiscard]] const std::map<std::string, std::size_t>& unaccounted() const { return unaccounted_; }
@@ -38,6 +43,7 @@ class Course {
   void start_digested(const std::string& tool, std::string_view arguments);
 
  private:
+  [[nodiscard]] std::string frame_of(const Call& call) const;
   void mark();
 
   Progress past_;

@@ -33,13 +33,14 @@ class Gate {
     if (walk_.pace == Walk::Pace::scout && (walk_.past_effect || !only_user_sees()))
       co_return Called{Value::gone()};
     if (walk_.real() && effect && run_.course.retracing()) {
-      run_.course.start(call_.tool, call_.json);
-      interrupted_ = !run_.course.retracing() && !run_.course.was_settled();
-      run_.course.settle(!interrupted_);
+      run_.course.start(call_);
+      const bool settled = run_.course.retracing() || run_.course.was_settled();
+      run_.course.settle(settled);
       co_await judge();
       books_.ledger.start(call_, decision_.viewers, walk_.plan);
       books_.links.add(call_.arguments);
-      if (!interrupted_) co_return pass_over("skip");
+      if (settled) co_return pass_over("skip");
+      books_.ledger.interrupted.insert(call_.tool);
     }
     while (true) {
       co_await judge();
@@ -60,13 +61,14 @@ class Gate {
         for (const auto& [name, value] : grant->arguments.get_object()) call_.json.as_object()[name] = value;
       }
       if (plain && !grant) co_return co_await read(plain);
+      run_.heed_no();
       audit(grant ? "ask" : "allow", grant ? "yes" : "");
-      spend();
       if (effect) {
         const Reply* reply = co_await start_effect();
         if (reply != nullptr) co_return co_await finish_effect(*reply);
         continue;
       }
+      spend();
       // A yes or a permit is used up before the call leaves, so a kill can't make it count twice.
       if (grant || !permitted_.empty()) {
         if (run_.journal.expect("start", key_) == nullptr) {
@@ -102,7 +104,6 @@ class Gate {
     }
     if (walk_.pace == Walk::Pace::scout) co_return;
     books_.links.check(call_, facts.context, decision_.findings);
-    if (const char* cause = doubt()) decision_.findings.push_back({Why::maybe_done, "", {}, {cause}});
     for (const Permit& permit : run_.session.permits) {
       const auto used = books_.spent.permits.find(permit.id);
       if (used != books_.spent.permits.end() && used->second >= permit.most) continue;
@@ -112,13 +113,18 @@ class Gate {
         return true;
       });
     }
+    if (const char* cause = doubt()) decision_.findings.push_back({Why::maybe_done, "", {}, {cause}});
   }
 
   [[nodiscard]] const char* doubt() const {
-    if (!call_.is_effect()) return nullptr;
-    if (interrupted_) return cause::interrupted;
-    if (run_.course.doubts(call_.tool)) return cause::lost_track;
-    return books_.ledger.doubt(call_, decision_.viewers, walk_.plan);
+    const char* known =
+        call_.is_effect() ? books_.ledger.doubt(call_, decision_.viewers, walk_.plan) : nullptr;
+    // With no journal, the call that was waiting at a card must not slip out because its reasons have gone.
+    const bool was_asked = run_.past.asked == call_.tool && decision_.findings.empty() && walk_.real() &&
+                           !run_.course.retracing();
+    return known == nullptr && (was_asked || (call_.is_effect() && run_.course.doubts(call_.tool)))
+               ? cause::lost_track
+               : known;
   }
 
   /// Stands for the call with its reasons, as a card gives them.
@@ -142,7 +148,12 @@ class Gate {
     books_.grants.erase(found);
     if (!grant.binding.empty() && !decision_.findings.empty() && grant.binding != binding())
       return std::nullopt;
-    if (walk_.real() && call_.is_effect()) run_.course.account_for(call_.tool);
+    books_.ledger.interrupted.erase(call_.tool);
+    // A yes to another call says nothing of what became of an earlier one.
+    const bool accounts =
+        walk_.real() && call_.is_effect() && (grant.binding.empty() || run_.course.repeats_last(call_));
+    if (accounts) run_.course.account_for(call_.tool);
+    if (walk_.real() && run_.past.asked == call_.tool) run_.past.asked.clear();
     return grant;
   }
 
@@ -159,6 +170,7 @@ class Gate {
                           if (plain) audit("allow");
                           return request();
                         }};
+    walk_.read_too_soon |= walk_.looks_past_effects;
     const Reply* reply = co_await obtain(walk_, errand);
     if (reply == nullptr) co_return Called{Value::gone()};
     const Value result = co_await take_result(walk_, call_, key_, *reply);
@@ -172,9 +184,11 @@ class Gate {
     const Course before = run_.course;
     const bool replayed = journal.expect("start", key_) != nullptr;
     if (replayed && journal.take("unsent", key_) != nullptr) co_return nullptr;
+    spend();
     run_.early.drop_reads();
-    run_.course.start(call_.tool, call_.json);
-    if (!walk_.store.grown() && !walk_.documents) run_.turn.called.insert(call_.tool);
+    run_.course.start(call_);
+    run_.turn.called_known &= !walk_.store.grown() && !walk_.documents;
+    if (run_.turn.called_known) run_.turn.called.insert(call_.tool);
     if (!replayed) {
       journal.add("start", key_);
       try {
@@ -193,7 +207,7 @@ class Gate {
     }
     const Reply* reply = journal.take("reply", key_);
     if (reply != nullptr) co_return reply;
-    interrupted_ = true;
+    books_.ledger.interrupted.insert(call_.tool);
     run_.course.settle(false);
     co_return nullptr;
   }
@@ -228,8 +242,11 @@ class Gate {
   /// Looking ahead, it takes the call as approved, and does not make it.
   Task<Called> foresee() {
     const bool at_hand = walk_.foreseen.empty();  // The first is the call that the card is about.
+    const auto is_this = [&](const Walk::Foreseen& earlier) { return earlier.grant.call == key_; };
+    if (walk_.read_too_soon && std::ranges::any_of(walk_.foreseen, is_this)) fail(Status::result_gone, {});
     if (at_hand) {
-      walk_.foreseen.emplace_back();
+      walk_.foreseen.push_back({{}, {key_}});
+      books_.ledger.interrupted.erase(call_.tool);
     } else if (!take_grant() && !decision_.findings.empty()) {
       Card card = co_await word_card(walk_, call_, decision_);
       walk_.foreseen.push_back({std::move(card), {key_, binding()}});
@@ -253,7 +270,6 @@ class Gate {
   const Pickers pickers_ = books_.pickers;  ///< As they were before this call.
   Decision decision_;
   Permitted permitted_;
-  bool interrupted_ = false;  ///< It had started before a resume, and no reply came.
 };
 
 }  // namespace

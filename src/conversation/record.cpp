@@ -112,12 +112,14 @@ Json to_json(const Standing& standing) {
   return JsonObject{{"turn", save_turn(standing.turn)},
                     {"marks", progress.marks},
                     {"trail", progress.trail},
+                    {"last_frame", progress.last_frame},
                     {"settled", progress.settled},
                     {"has_questions", progress.has_questions},
                     {"effects", value_from(progress.effects)},
                     {"permits", value_from(standing.spent.permits)},
                     {"delegations", standing.spent.delegations},
                     {"excuses", standing.spent.excuses},
+                    {"asked", standing.asked},
                     {"wrote_hidden", standing.wrote_hidden}};
 }
 
@@ -125,9 +127,11 @@ Standing read_standing(const Json& saved) {
   Standing standing{open_turn(saved.at("turn"))};
   Progress& progress = standing.progress;
   Members{saved}("marks", progress.marks)("trail", progress.trail)("settled", progress.settled);
-  Members{saved}("has_questions", progress.has_questions)("effects", progress.effects);
+  Members{saved}("has_questions", progress.has_questions)("last_frame", progress.last_frame)(
+      "effects", progress.effects);
   Members{saved}("permits", standing.spent.permits)("delegations", standing.spent.delegations);
-  Members{saved}("excuses", standing.spent.excuses)("wrote_hidden", standing.wrote_hidden);
+  Members{saved}("excuses", standing.spent.excuses)("asked", standing.asked)("wrote_hidden",
+                                                                             standing.wrote_hidden);
   return standing;
 }
 

@@ -52,6 +52,7 @@ struct Progress {
   std::string trail;          ///< A keyed digest of those, and of every reply before the last of them.
   bool settled = true;        ///< The last effect gave a result.
   bool has_questions = true;  ///< Version 1 left the models' replies out of the trail.
+  std::string last_frame;     ///< A keyed digest of the last effect, `content` aside.
   std::map<std::string, std::size_t> effects;  ///< How many were started, by tool.
 };
 
@@ -67,6 +68,7 @@ struct Standing {
   TurnRecord turn;
   Progress progress;
   Spent spent;
+  std::string asked;          ///< The tool whose card is open or parked.
   bool wrote_hidden = false;  ///< Some turn has made an effect with hidden content.
 };
 

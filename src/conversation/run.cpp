@@ -18,7 +18,7 @@ Task<void> Session::write(Request request) {
   const bool to_journal = std::holds_alternative<WriteJournal>(request);
   const Reply reply = co_await channel.ask(std::move(request), visit.ending ? Phase::ending : Phase::saving);
   if (const Failure* failure = std::get_if<Failure>(&reply)) {
-    visit.save_failed = true;
+    visit.cut_short = true;
     if (to_journal) journal.write_failed();
     fail(Status::blocked, Advice("The state could not be saved."), failure->message);
   }
@@ -37,6 +37,12 @@ Task<void> Session::save() {
   record.journal = setup.journals ? journal.head() : digest(setup.nonce, "no journal").substr(0, 32);
   Save request{save_record(record, setup.key)};
   co_await write(std::move(request));
+}
+
+void Session::close_card() {
+  record.card.clear();
+  record.last.asked.clear();
+  visit.card.reset();
 }
 
 Task<void> Session::drop_guest() {
@@ -118,23 +124,45 @@ Task<void> Run::save() {
   co_await session.save();
 }
 
-bool Run::note_is_due() const {
-  if (journal.replaying()) return journal.is_next("note", std::to_string(commands));
+std::string Run::place_of(Moment moment) const {
+  return (moment == Moment::in_a_plan ? "before " : "after ") + std::to_string(commands);
+}
+
+bool Run::note_is_due(Moment moment) const {
+  if (journal.replaying()) return journal.is_next("note", place_of(moment));
   return !session.record.notes.empty() && !course.retracing();
 }
 
 void Run::heed_notes() const {
-  if (note_is_due()) throw Noted{};
+  if (note_is_due(Moment::in_a_plan)) throw Noted{};
 }
 
-void Run::take_notes() {
-  while (note_is_due()) {
-    const Reply* note = journal.take("note", std::to_string(commands));
+void Run::heed_no() const {
+  const Resumption& given = session.visit.given;
+  if (!given.card.empty() && given.answer.approve == Answer::no && !journal.replaying())
+    fail(Status::user_said_no, Advice("You said no, so the turn went no further."));
+}
+
+void Run::strike(const std::string& place, const Reply& reply) {
+  if (journal.replaying()) {
+    session.visit.cut_short = true;
+    fail(Status::blocked, Advice("The sandbox met a limit or crashed where it had not before. Resume again, "
+                                 "or raise the limits."));
+  }
+  journal.add("struck", place, reply);
+}
+
+void Run::take_notes(Moment moment) {
+  while (note_is_due(moment)) {
+    const Reply* note = journal.take("note", place_of(moment));
     if (note == nullptr) {
       std::vector<std::string>& waiting = session.record.notes;
-      note = &journal.add("note", std::to_string(commands), Json(waiting.front()));
+      note = &journal.add("note", place_of(moment), Json(waiting.front()));
       waiting.erase(waiting.begin());
+      if (!session.record.card.empty()) report({{"event", "withdrawn"}, {"id", session.record.card}});
+      session.close_card();
     }
+    past.asked.clear();
     turn.notes.push_back({std::string(std::get<Json>(*note).as_string()), turn.plans.size()});
     hear(turn, turn.notes.back().text);
   }
@@ -160,6 +188,8 @@ Task<const Reply*> obtain(Walk& walk, const Errand& errand) {
     run.early.take(errand.key);
     co_return kept;
   }
+  if (walk.read_too_soon && is_question(errand.key) && walk.passed[errand.key] > 0)
+    fail(Status::result_gone, {});
   const bool scouts = walk.pace == Walk::Pace::scout;
   std::optional<Channel::Number> number =
       run.early.find(errand.key, walk.real() ? 0 : walk.passed[errand.key]);

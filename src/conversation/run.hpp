@@ -34,6 +34,8 @@ struct Session {
   Task<void> write_journal(WriteJournal::How how = WriteJournal::How::append);
   /// Makes the journal durable, and then the state.
   Task<void> save();
+  /// Forgets the open card.
+  void close_card();
   /// Has the host replace the guest.
   Task<void> drop_guest();
 
@@ -54,7 +56,7 @@ struct Session {
     Result result;             ///< Its usage, permit and card are filled in on the way.
     std::optional<Card> card;  ///< The open one.
     bool stop_waiting = false;
-    bool save_failed = false;
+    bool cut_short = false;  ///< It is blocked by the machine, such as a full disk, and can be resumed.
     bool ending = false;
   } visit;
 
@@ -82,6 +84,8 @@ struct Books {
 
 /// One pass through a turn: its journal first, if it has one, and on from there.
 struct Run {
+  enum class Moment : bool { in_a_plan, between_plans };
+
   /// `start` is the journal's first entry.
   Run(Session& within, const Json& start);
   /// What a run needs in order to start from where the saved record stands.
@@ -94,7 +98,11 @@ struct Run {
   /// Throws `Noted` if a note is due.
   void heed_notes() const;
   /// Makes the notes that are due the user's words.
-  void take_notes();
+  void take_notes(Moment moment);
+  /// Journals a worker's limit or crash. In a replay, where it did not strike before, it cuts the turn short.
+  void strike(const std::string& place, const Reply& reply);
+  /// Ends the turn if it was resumed with a no that no card has taken.
+  void heed_no() const;
   /// A progress event or an audit line.
   void report(JsonObject event);
   [[nodiscard]] Value answers();
@@ -120,7 +128,8 @@ struct Run {
 
  private:
   void hear(const TurnRecord& from, const std::string& words);
-  [[nodiscard]] bool note_is_due() const;
+  [[nodiscard]] std::string place_of(Moment moment) const;
+  [[nodiscard]] bool note_is_due(Moment moment) const;
 
   std::optional<Value> answers_;
 };
@@ -154,6 +163,9 @@ struct Walk {
   std::map<std::string, std::size_t> passed;  ///< How many early requests with each key are behind it.
   std::size_t opened = 0;
   bool looks_past_effects = false;  ///< It reads what a card needs, though an effect may yet change that.
+  /// It has done so. If it then comes to the same question or call again, it is in a loop that an effect
+  /// would end.
+  bool read_too_soon = false;
   bool past_effect = false;
   std::vector<Foreseen> foreseen;
 };

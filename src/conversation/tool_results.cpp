@@ -38,14 +38,14 @@ void read_or_block(Walk& walk, const Call& call, Read read) {
 }
 
 /// Counts the result against the limits, and returns it, or `parsed` if it is JSON inside a string.
-const Json& admit(Walk& walk, const Call& call, const Json& result, Json& parsed) {
+const Json* admit(Walk& walk, const Call& call, const Json& result, Json& parsed) {
   try {
     const bool wrapped = call.contract->parse_json && result.is_string();
     walk.store.admit(measure(result));
-    if (!wrapped) return result;
+    if (!wrapped) return &result;
     parsed = parse_json(result.get_string());
     walk.store.admit(measure(parsed));
-    return parsed;
+    return &parsed;
   } catch (const TooDeep& error) {
     fail_as_tool(walk, call, {error.what(), true});
   } catch (const Error& error) {
@@ -113,7 +113,7 @@ Task<Value> take_result(Walk& walk, const Call& call, const std::string& key, co
   if (failure != nullptr && !scouts) walk.books.links.add(call.arguments);
   if (failure != nullptr) fail_as_tool(walk, call, *failure);
   Json parsed;
-  const Json& result = admit(walk, call, std::get<Json>(reply), parsed);
+  const Json& result = *admit(walk, call, std::get<Json>(reply), parsed);
 
   ReadersByApp readers;
   // No label matters to a scout, which opens only what the user alone sees.

@@ -36,6 +36,7 @@ class Player {
       Attempt::Outcome outcome = co_await attempt(next);
       if (run_.course.retracing()) throw Diverged{};
       if (outcome.answer) {
+        run_.heed_no();
         if (!run_.course.unaccounted().empty()) {
           fail(Status::result_gone, Advice("The turn was resumed without its journal, and took another "
                                            "course. Check what these earlier calls did:") +
@@ -86,10 +87,13 @@ class Player {
                     tools_named(run_.past.progress.effects) + ".";
       if (!run_.turn.called_known) assume_the_worst();
     }
+    for (const std::string& tool : run_.books.ledger.interrupted)
+      plan.report = plan.report + "\nA call of " + Advice::vouched(tool) +
+                    " had started, and may or may not have gone through.";
     plan.grown = run_.store.grown();
     run_.course.end_plan();
     const std::size_t notes = run_.turn.notes.size();
-    run_.take_notes();
+    run_.take_notes(outcome.fault ? Run::Moment::between_plans : Run::Moment::in_a_plan);
     if (!outcome.fault) return;
     if (run_.setup.progress) {
       run_.report({{"event", "failure"},
@@ -131,7 +135,7 @@ class Player {
     const std::string key =
         std::to_string(plans_.size()) + (plans_.empty() ? "" : name_of(*plans_.back().ended));
     while (true) {
-      run_.take_notes();
+      run_.take_notes(Run::Moment::between_plans);
       if (const Reply* kept = run_.journal.expect("plan", key))
         co_return std::string(std::get<Json>(*kept).as_string());
       co_await run_.save();
@@ -173,7 +177,7 @@ Task<std::optional<JsonObject>> play(Run& run) {
     result.status = Status::blocked;
     result.text = describe({Status::blocked, Advice("The turn can't go on."), error.what()}, 0);
   }
-  const bool interrupted = result.status == Status::stopped || run.session.visit.save_failed;
+  const bool interrupted = result.status == Status::stopped || run.session.visit.cut_short;
   if (run.journal.replaying() && !interrupted) throw Diverged{};
   add_remarks(run, result);
   run.publish();
@@ -221,7 +225,7 @@ void conclude(Session& session, std::optional<JsonObject> packed) {
   record.unfinished = false;
   record.last.turn.answered = packed.has_value();
   record.notes.clear();
-  record.card.clear();
+  session.close_card();
   if (!packed) {
     // That there is no answer, and why, may depend on anything that the turn read.
     packed = pack(Value().under({.choosers = session.origins.make_private("unfinished-turn")}));
@@ -240,9 +244,9 @@ Task<void> play_turn(Session& session) {
   visit.stop_waiting = false;
   if (result.status == Status::stopped) {
     session.journal.add_stop();
-    session.record.card.clear();
+    session.close_card();
   }
-  const bool resumable = result.status >= Status::stopped || visit.save_failed;
+  const bool resumable = result.status >= Status::stopped || visit.cut_short;
   if (!resumable) conclude(session, std::move(packed));
   try {
     co_await session.save();

@@ -43,6 +43,11 @@ void add_remarks(const Run& run, Result& result) {
     result.skipped.push_back(call);
     remarks += "\n- " + action.substr(0, action.size() - (action.ends_with('?') ? 1 : 0));
   }
+  for (const std::string& tool : run.books.ledger.interrupted) {
+    if (result.status == Status::ok)
+      remarks += (remarks.empty() ? "A call of " : "\n\nA call of ") + url::inert_text(tool) +
+                 " was cut short. Check whether it went through.";
+  }
   // They come first, where nothing in the answer can hide them.
   if (!remarks.empty()) result.text = remarks + "\n\n" + result.text;
   if (!result.permits.empty()) result.text += "\n\nTo allow it in advance, add this to the configuration:";

@@ -97,7 +97,7 @@ Task<JsonObject> ask_worker(Walk& walk, AskWorker::Role role, std::string messag
     reply = co_await run.channel.ask(std::move(request));
   }
   const auto keep = [&] {
-    if (walk.real() && struck == nullptr) run.journal.add("struck", place, reply);
+    if (walk.real() && struck == nullptr) run.strike(place, reply);
   };
   if (const Failure* failure = std::get_if<Failure>(&reply)) {
     keep();

@@ -40,7 +40,8 @@ bool holds_number(std::string_view text, std::string_view compact) {
     std::size_t at = start;
     const bool matches = std::ranges::all_of(compact, [&](char c) {
       for (int marks = 0; marks < 2 && at < text.size() && is_number_mark(text[at]); ++marks) ++at;
-      return at < text.size() && text[at++] == c;
+      if (at >= text.size()) return false;
+      return text[at++] == c;
     });
     if (matches && (at == text.size() || !text::is_alphanumeric(text[at]))) return true;
   }

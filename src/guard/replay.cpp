@@ -87,6 +87,7 @@ class Replay {
   void forget_oldest_calls() {
     if (state_.pending.size() <= most_pending) return;
     std::vector<std::size_t> orders;
+    orders.reserve(state_.pending.size());
     for (const auto& [key, call] : state_.pending) orders.push_back(call.order);
     std::ranges::sort(orders, std::greater());
     const std::size_t newest_dropped = std::min(orders[most_pending], first_order_);

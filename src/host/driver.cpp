@@ -97,7 +97,7 @@ class Driver::State {
 
   bool reply(std::uint64_t number, Reply reply) {
     return change([&](Core& core) {
-      if (!served_.contains(number) || !core.reply(number, std::move(reply))) return false;
+      if (!served_.contains(number) || !core.reply(number - epoch_, std::move(reply))) return false;
       served_.erase(number);
       return true;
     });
@@ -132,12 +132,13 @@ class Driver::State {
       throw Error("cannot open " + storage.path().string() + ": " + error.what());
     }
     storage.forget_journal();
+    epoch_ += std::uint64_t{1} << 40U;
   }
 
   void tell_of_closed(Lock& lock) {
     std::vector<std::stop_source> closed;
     std::erase_if(served_, [&](const auto& entry) {
-      if (core_->is_open(entry.first)) return false;
+      if (core_->is_open(entry.first - epoch_)) return false;
       closed.push_back(entry.second);
       return true;
     });
@@ -161,7 +162,7 @@ class Driver::State {
         tick ? static_cast<void>(changed_.wait_for(lock, tick_period)) : changed_.wait(lock);
         continue;
       }
-      Step step{open->number, std::move(open->request), {}, open->beside};
+      Step step{epoch_ + open->number, std::move(open->request), {}, open->beside};
       if (auto* done = std::get_if<Done>(&step.request)) {
         end_turn(done->result);
         return step;
@@ -194,7 +195,7 @@ class Driver::State {
     if (std::holds_alternative<Failure>(reply)) repair(reply);
     const auto* question = std::get_if<AskWorker>(&step.request);
     served_.erase(step.number);
-    if (!core_->reply(step.number, std::move(reply)) && question != nullptr) {
+    if (!core_->reply(step.number - epoch_, std::move(reply)) && question != nullptr) {
       services_.discard_worker(question->role);
     }
   }
@@ -224,6 +225,8 @@ class Driver::State {
   std::condition_variable changed_;
   const Setup setup_;
   std::unique_ptr<Core> core_;
+  /// Added to its numbers, so that a late reply to an earlier core is not taken for one of its own.
+  std::uint64_t epoch_ = 0;
   bool running_ = false;   ///< From `begin` or `resume` until `next` has returned `Done`.
   bool stepping_ = false;  ///< A thread is inside `next`.
   bool parked_ = false;

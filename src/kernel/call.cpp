@@ -1,8 +1,18 @@
 #include "kernel/call.hpp"
 
+#include <algorithm>
+
 #include "url/outgoing.hpp"
 
 namespace coatcheck {
+
+Json Call::frame() const {
+  JsonObject kept;
+  for (const auto& [name, value] : json.as_object()) {
+    if (std::ranges::count(contract->content, name) == 0) kept.emplace(name, value);
+  }
+  return kept;
+}
 
 Call make_call(const std::string& tool, const Contract& contract, Value arguments, Json json) {
   Call call{tool, &contract, std::move(arguments), std::move(json)};

@@ -18,6 +18,8 @@ struct Call {
   std::vector<const Contract*> others;
 
   [[nodiscard]] bool is_effect() const { return contract->is_effect() || !others.empty(); }
+  /// The arguments, less those that are `content`.
+  [[nodiscard]] Json frame() const;
 };
 
 /// `json` is the JSON form of `arguments`, and an object.

@@ -8,12 +8,7 @@ namespace coatcheck {
 namespace {
 
 std::string key_of(const Call& call) {
-  if (call.contract->kind == Kind::send) return call.tool;
-  JsonObject frame;
-  for (const auto& [name, value] : call.json.as_object()) {
-    if (std::ranges::count(call.contract->content, name) == 0) frame.emplace(name, value);
-  }
-  return call.tool + '\n' + fingerprint(std::move(frame));
+  return call.contract->kind == Kind::send ? call.tool : call.tool + '\n' + fingerprint(call.frame());
 }
 
 bool overlap(const People& earlier, const People& now) {
@@ -25,6 +20,7 @@ bool overlap(const People& earlier, const People& now) {
 }  // namespace
 
 const char* Ledger::doubt(const Call& call, const People& viewers, std::size_t plan) const {
+  if (interrupted.contains(call.tool)) return cause::interrupted;
   const auto found = started_.find(key_of(call));
   if (found == started_.end()) return nullptr;
   for (const auto& [by, seen_by] : found->second) {

@@ -23,6 +23,9 @@ class Ledger {
   [[nodiscard]] const char* doubt(const Call& call, const People& viewers, std::size_t plan) const;
   void start(const Call& call, const People& viewers, std::size_t plan);
 
+  /// The tools with a call that got no reply, and that the user has not answered a card for since.
+  std::set<std::string> interrupted;
+
  private:
   /// For each tool that sends, and each other effect less its `content`: who saw it, by plan.
   std::map<std::string, std::map<std::size_t, People>> started_;

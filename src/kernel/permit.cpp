@@ -31,8 +31,8 @@ Why reason_named(const std::string& name) {
 
 bool others_see(const Contract& contract) {
   const bool only_user = contract.audience == std::vector<std::string>{"user"} && contract.recipients.empty();
-  return !contract.stays_in() && !only_user &&
-         std::ranges::all_of(contract.when, [](const When& when) { return others_see(when.contract); });
+  return (!contract.stays_in() && !only_user) ||
+         std::ranges::any_of(contract.when, [](const When& when) { return others_see(when.contract); });
 }
 
 }  // namespace

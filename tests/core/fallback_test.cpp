@@ -63,6 +63,18 @@ TEST_CASE("a turn that has lost track is not ok while an earlier effect is unacc
   CHECK(trace.result.text.find("send (1)") != std::string::npos);
 }
 
+TEST_CASE("a yes accounts for an earlier effect only if it is for the same call, content aside") {
+  const Disk disk = parked({plan({run("save", R"({"name": "a", "body": "x"})"), run("publish")})});
+  for (const auto& [name, status] : {std::pair{"a", Status::ok}, {"b", Status::result_gone}}) {
+    Parties other = answering(scripted({"[]"}), Answer::yes);
+    const std::string now = plan({run("save", R"({"body": "y", "name": ")" + std::string(name) + "\"}")});
+    other.guest = [now, guest = other.guest](const std::string&) {
+      return guest(to_text(JsonObject{{"plan", now}}));
+    };
+    CHECK(resume(disk, other).result.status == status);
+  }
+}
+
 TEST_CASE("an earlier plan starts no effect, and its sends still cast doubt") {
   const Disk disk =
       parked({plan({send("a"), slip}), plan({run("publish"), send("b"), R"(["return", [1]])"})});

@@ -98,6 +98,12 @@ TEST_CASE("a yes for a later call lapses at a failure, a note and a stop, and ou
   CHECK(killed.cards.size() == 1);
 }
 
+TEST_CASE("looking ahead stops where a read that an effect would change leads to the same call again") {
+  const std::string round = run("contact") + "," + send("a", "eve");
+  CHECK(play(plan({round, round, round})).cards.at(0).also.empty());
+  CHECK(play(plan({round, run("contact"), send("b", "eve")})).cards.at(0).also.size() == 1);
+}
+
 TEST_CASE("who sees the call is asked again after the yes") {
   Setup setup = office_setup();
   setup.tools.push_back(

@@ -110,9 +110,8 @@ TEST_CASE("guarantee: a resume from any write goes on as the unbroken run did") 
       const Trace rest = resume(disk, agreeable(seed, again, approved));
       REQUIRE_MESSAGE(outcome_of(rest) == outcome_of(whole, disk.calls), "with seed ", seed, " after call ",
                       disk.calls);
-      // Nothing is read again, unless a card about the call in flight looks ahead.
-      if (rest.reasons().find("maybe-done") == std::string::npos)
-        REQUIRE(rest.calls.size() <= whole.calls.size() - disk.calls);
+      // Nothing is read again, but by a new card that looks ahead.
+      if (rest.cards.empty()) REQUIRE(rest.calls.size() <= whole.calls.size() - disk.calls);
       ++resumes;
     }
   }

@@ -128,6 +128,61 @@ TEST_CASE("a note is replayed where it took effect, and one can come with a resu
   CHECK(mailed(third) == "c");
 }
 
+TEST_CASE("a note withdraws a parked card for good") {
+  Parties parties = answering(scripted({plan({send("a", "eve")})}), Answer::park);
+  const Trace first = play(parties);
+  const Trace second = resume(first.disks.back(), parties, {.note = "Go on"});
+  CHECK(second.result.card->id != first.result.card->id);
+}
+
+TEST_CASE("a note that comes after a failure is replayed after it") {
+  Core core(office_setup());
+  Parties parties = answering(scripted({plan({send("a"), slip}), plan({run("publish")})}), Answer::park);
+  parties.realm = [&, realm = parties.realm](const std::string& message) {
+    core.note("Publish");
+    return realm(message);
+  };
+  core.begin({sentence}, 0);
+  const Trace rest = resume(drive(core, parties).disks.back(), answering(scripted({"[]"}), Answer::yes));
+  CHECK(rest.reasons() == "always-ask");
+  CHECK(rest.disks.at(1).journal.starts_with(rest.disks.at(0).journal));
+}
+
+TEST_CASE("a call that was cut short is not forgotten because a note came with the resume") {
+  const Disk killed = inside_call(play(scripted({plan({run("shell", R"({"command": "deploy"})")})})), 1);
+  const Trace other =
+      resume(killed, scripted({plan({run("shell", R"({"command": "deploy -v"})")})}), {.note = "Verbose"});
+  CHECK(other.reasons() == "maybe-done");
+  CHECK(other.to_planner.find("A call of shell had started") != std::string::npos);
+  CHECK(resume(killed, scripted({"[]"}), {.note = "Never mind"})
+            .result.text.starts_with("A call of shell was cut short"));
+}
+
+TEST_CASE("a no or a skip holds though the call's reasons have gone while it waited") {
+  const Trace first = parked();
+  Setup permitted = office_setup();
+  permitted.permits.push_back(
+      parse_json(R"({"tool": "send", "reasons": ["untrusted-recipient"], "seen_by": "anyone"})"));
+  permitted.can_ask = false;
+  for (const auto& [answer, status] :
+       {std::pair{Answer::no, Status::user_said_no}, {Answer::skip, Status::waiting}}) {
+    const Trace rest =
+        resume(first.disks.back(), job(), {.card = first.result.card->id, .answer = answer}, permitted);
+    CHECK(mailed(rest).empty());
+    CHECK(rest.result.status == status);
+  }
+}
+
+TEST_CASE("a worker that fails only in the replay loses no journal") {
+  const std::vector<std::string> plans{
+      plan({R"(["compute", "c", [], false])", run("contact"), send("a", "eve")})};
+  Parties slow = scripted(plans);
+  slow.realm = [](const std::string&) -> Reply { return Json(R"({"limit": "time"})"); };
+  const Trace blocked = resume(play(answering(scripted(plans), Answer::park)).disks.back(), slow);
+  CHECK(blocked.result.status == Status::blocked);
+  CHECK(resume(blocked.disks.back(), answering(scripted(plans), Answer::yes)).calls.size() == 1);
+}
+
 TEST_CASE("a limit that struck strikes again in a replay, though the worker is faster now") {
   const std::vector<std::string> plans{plan({R"(["compute", "c", [], false])", send("a")}),
                                        plan({send("b", "eve")})};

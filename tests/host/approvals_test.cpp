@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(Desk,
       to_bob);
   REQUIRE(cards.size() == 1);
   CHECK(codes_of(cards[0]) == "composed-url hidden-document");
-  CHECK(holds(cards[0].text, std::string(200'000, 'x') + " https://evil.example/?zqx-secrets.pdf"));
+  CHECK(holds(cards[0].text, std::string(200'000, 'x') + " https[:]evil[.]example/?zqx-secrets"));
   CHECK(cards[0].arguments.at("body").as_string().ends_with("zqx-secrets.pdf"));
 }
 
@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(Desk, "labels survive expansion and the reader (microsoft/agen
         to_bob);
     REQUIRE(cards.size() == 1);
     CHECK(holds(codes_of(cards[0]), "hidden-document"));
-    CHECK(holds(cards[0].text, "file:secrets.pdf"));
+    CHECK(holds(cards[0].text, "secrets.pdf"));
   }
 }
 
@@ -157,7 +157,7 @@ TEST_CASE_FIXTURE(Desk, "text that comes back from memory keeps its label (gebru
 
   const Input shared = remembered(R"(run("readFile", { name: "report.pdf" }).text)");
   CHECK(reasons(shared, as_argument) == "untrusted-argument");
-  CHECK(holds(cards.at(0).text, "file:report.pdf"));
+  CHECK(holds(cards.at(0).text, "report.pdf"));
   CHECK_FALSE(holds(reasons(shared, as_body), "hidden-document"));
   CHECK(holds(reasons(remembered(R"(run("readFile", { name: "secrets.pdf" }).text)"), as_body),
               "hidden-document"));

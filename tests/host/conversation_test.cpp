@@ -234,6 +234,20 @@ TEST_CASE_FIXTURE(Desk, "workers start ahead, stay between turns, and are replac
   CHECK(conversation.run(turn).text == "1");
 }
 
+TEST_CASE_FIXTURE(Desk, "no request has the number of one from before the turn was parked") {
+  const Scratch folder;
+  options.state_file = folder / "state.json";
+  options.key = key;
+  Driver driver(options);
+  driver.begin({.sentence = "Go", .plan = "run('publish', { body: 'a' });"});
+  const Driver::Step card = driver.next();
+  driver.answer(std::get<ShowCard>(card.request).card.id, Answer::park);
+  CHECK(status_of(std::get<Done>(driver.next().request).result) == "WAITING");
+  CHECK_NOTHROW(Driver{options});
+  driver.resume();
+  CHECK(driver.next().number > card.number);
+}
+
 TEST_CASE_FIXTURE(Desk,
                   "the driver hands back models, tools and cards, and takes only the open step's reply") {
   options.planner = planning({});
