@@ -155,7 +155,8 @@ test("the time limit of Node's own fetch does not end a request", async (t) => {
   const url = await serve(t, slow);
   const { ask } = await connect(t, openai, slow);
   const key = Symbol.for("undici.globalDispatcher.1");
-  const usual = new Headers() && globalThis[key];
+  new Headers(); // Node loads its fetch, and so the dispatcher, on first use.
+  const usual = globalThis[key];
   globalThis[key] = new usual.constructor({ headersTimeout: 1 });
   t.after(() => (globalThis[key] = usual));
   const plain = assert.rejects(fetch(url), ({ cause }) => cause.code === "UND_ERR_HEADERS_TIMEOUT");
