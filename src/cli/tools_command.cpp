@@ -5,6 +5,7 @@
 #include "cli/output.hpp"
 #include "cli/session.hpp"
 #include "clients/catalog.hpp"
+#include "clients/conflicts.hpp"
 #include "clients/connect.hpp"
 #include "clients/peer.hpp"
 #include "clients/proposal.hpp"
@@ -102,10 +103,14 @@ int tools_command(const Arguments& arguments) {
                    ? config.path.string() + " has no [servers.NAME], so there are no tools."
                    : "The tools of the servers in " + config.path.string());
   std::set<std::string, std::less<>> offered;
+  std::vector<Tool> tools;
   for (const Offer& offer : offers) {
     write_offer(out, offer);
     offered.insert(offer.tool.name);
+    if (offer.problem.empty()) tools.push_back(offer.tool);
   }
+  for (const std::string& conflict : clients::conflicts_among(tools))
+    comment(out << '\n', "Warning: " + conflict);
   std::string unused;
   for (const auto& [name, contract] : config.contracts) {
     if (!offered.contains(std::string_view(name))) unused.append(unused.empty() ? "" : ", ").append(name);

@@ -66,9 +66,12 @@ Offer offer_of(const std::shared_ptr<McpClient>& client, const Json& described) 
   tool.name = server.prefix + own_name;
   tool.concurrency = server.concurrency;
   tool.description = string_in(member(described, "description"));
-  if (const Json* contract = server.contracts.if_contains(tool.name)) tool.contract = *contract;
-  const auto on_break = parse_contract(tool.name, tool.contract).is_effect() ? McpClient::OnBreak::fail
-                                                                             : McpClient::OnBreak::send_again;
+  if (const Json* keys = server.contracts.if_contains(tool.name)) tool.contract = *keys;
+  const Contract contract = parse_contract(tool.name, tool.contract);
+  const bool may_act = contract.is_effect() || std::ranges::any_of(contract.when, [](const When& when) {
+                         return when.contract.is_effect();
+                       });
+  const auto on_break = may_act ? McpClient::OnBreak::fail : McpClient::OnBreak::send_again;
   try {
     if (own_name.empty() || own_name.size() > longest_name || text::escape_line(own_name) != own_name) {
       throw Error("its name is empty, longer than 128 bytes, or holds an invisible character");

@@ -2,9 +2,10 @@
 
 #include "clients/contract_files.hpp"
 #include "clients/http.hpp"
-#include "toml/section.hpp"
 #include "host/files.hpp"
 #include "host/machine.hpp"
+#include "kernel/permit.hpp"
+#include "toml/section.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck {
@@ -151,6 +152,20 @@ void read_servers_and_contracts(const Section& file, Config& config) {
   config.contracts = overlay(std::move(config.contracts), own);
 }
 
+Json read_permit(const Section& permit, const JsonObject& contracts) {
+  Json keys = permit.to_json();
+  try {
+    const std::string tool = parse_permit(keys).tool;
+    if (const Json* declared = contracts.if_contains(tool)) {
+      const Contract contract = parse_contract(tool, *declared);
+      static_cast<void>(parse_permit(keys, &contract));
+    }
+  } catch (const Error& error) {
+    throw Error(permit.place() + ": " + text::escape_line(error.what()));
+  }
+  return keys;
+}
+
 Section open_file(const fs::path& path) {
   std::string text;
   try {
@@ -182,12 +197,15 @@ Config load_config(const fs::path& path) {
     config.reader = read_model(file.section("reader"), config.planner.value_or(ModelConfig()));
   }
   if (file.has("delegate")) {
+    const Section delegate = file.section("delegate");
+    if (delegate.has("instructions"))
+      delegate.demand("instructions", "left out: a delegate gets only its task");
     const std::optional<ModelConfig>& defaults = config.reader ? config.reader : config.planner;
-    config.delegate = read_model(file.section("delegate"), defaults.value_or(ModelConfig()));
+    config.delegate = read_model(delegate, defaults.value_or(ModelConfig()));
   }
   read_servers_and_contracts(file, config);
   for (const Section& permit : file.sections("permits")) {
-    config.permits.push_back(permit.to_json());
+    config.permits.push_back(read_permit(permit, config.contracts));
     config.permit_places.push_back(permit.place());
   }
   config.journal = file.boolean("journal").value_or(config.journal);

@@ -42,7 +42,7 @@ struct Config {
   /// Every contract by its tool's name, those of included files too. Each passes `parse_contract`.
   JsonObject contracts;
   std::vector<std::string> includes;       ///< The top-level `include`, as it was written.
-  JsonArray permits;                       ///< Objects, as they were written. The conversation checks them.
+  JsonArray permits;                       ///< As they were written. Each passes `parse_permit`.
   std::vector<std::string> permit_places;  ///< "FILE:LINE" of each permit, safe to print.
   bool journal = true;
   Limits limits;

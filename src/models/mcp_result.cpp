@@ -165,6 +165,16 @@ Json parsed_value(Parts parts, const ResultForm& form) {
   return value.is_string() ? Json(to_text(value)) : std::move(value);
 }
 
+/// Notion's server hands its API's errors on as results, without `isError`.
+bool is_unmarked_error(const JsonArray& blocks) {
+  const std::string_view text = blocks.size() == 1 ? string_in(text_in(blocks.front())) : "";
+  if (!text.starts_with(R"({"status":)")) return false;
+  const Json value = json_in(text).value_or(Json());
+  if (member(value, "object") == "error") return member(value, "code").is_string();
+  return member(value, "status") == "error" && member(value, "data").is_string() &&
+         value.get_object().size() == 2;
+}
+
 Json take(Json& result, std::string_view key) {
   return member(result, key).is_null() ? Json() : std::move(result.at(key));
 }
@@ -190,6 +200,7 @@ Json mcp_value(Json result, const ResultForm& form) {
     throw Error(structure.is_null() ? "the tool failed" : to_text(structure));
   }
   if (structure.is_null()) {
+    if (form.is_json && is_unmarked_error(blocks)) throw Error(joined(blocks));
     const bool is_one_text = blocks.size() == 1 && is_text(blocks.front()) && !form.is_list;
     std::optional<Parts> parts = form.is_json && !is_one_text ? parsed(blocks, form) : std::nullopt;
     return parts ? parsed_value(std::move(*parts), form) : value_of(std::move(blocks));

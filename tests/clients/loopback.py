@@ -31,7 +31,7 @@ class Handler(BaseHTTPRequestHandler):
             except Hangup:
                 self.close_connection = True
 
-    do_GET = do_POST = do_DELETE = serve
+    do_GET = do_POST = do_PATCH = do_DELETE = serve
 
     def send(self, reply):
         body = json.dumps(reply.body).encode() if isinstance(reply.body, dict | list) else reply.body
@@ -53,6 +53,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Loopback(ThreadingHTTPServer):
+    request_queue_size = 64
+
     def __init__(self, respond, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
         if tls:

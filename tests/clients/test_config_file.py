@@ -41,11 +41,14 @@ PROGRAM = '[servers.a]\ncommand = "true"\n'
         (PROGRAM + "concurrency = 0\n", 3, "`servers.a.concurrency` must be above 0"),
         ('journal = "no"\n', 1, "`journal` must be true or false"),
         ('[permits]\ntool = "a"\n', 1, "each under [[permits]]"),
+        ('\n[[permits]]\ntool = "a"\nreasons = ["maybe-done"]\n', 2, "`maybe-done` can't be permitted"),
+        ('include = ["fetch"]\n[[permits]]\ntool = "fetch"\nreasons = ["composed-url"]\n', 2, "`seen_by`"),
+        ('[delegate]\ninstructions = "x"\n', 2, "`delegate.instructions` must be left out"),
         ('[delegate]\nmodel = "m"\n', 1, "`delegate.base_url` must be a URL"),
         ("[limits]\nspeed = 1\n", 2, "speed"),
         ("[limits]\ncommands = -1\n", 2, "commands"),
         ('[guard]\nmode = "on"\n', 2, '"enforce", "audit" or "off"'),
-        ('include = ["mail"]\n', 1, "fetch, filesystem, or a file"),
+        ('include = ["mail"]\n', 1, "playwright, time, or a file"),
         ('include = ["gone.toml"]\n', 1, "gone.toml: No such file"),
         ('include = ["fetch", "fetch"]\n', 1, "two included files"),
         ('[user]\n"\\u001b[2J" = 1\n', 2, "user.\\u{1b}[2J"),
@@ -66,6 +69,11 @@ def test_a_fault_gives_one_line_with_the_file_and_the_line(project, text, line, 
     project.config.write_text(text)
     message = project.refusal()
     assert f"{project.config}:{line}: " in message and cause in message
+
+
+def test_a_permit_for_a_tool_that_no_server_has_is_refused_with_its_line(project):
+    project.config.write_text(MODEL + '[[permits]]\ntool = "gone"\nreasons = ["reader-text"]\n')
+    assert f"{project.config}:4: permit: there is no tool gone" in project.refusal("run", "Do it")
 
 
 def test_a_missing_file_is_named(project):
@@ -128,8 +136,9 @@ def test_what_a_server_includes_takes_its_prefix_and_holds_for_it_alone(project)
     assert project.run('run("f_write_file", {});').reasons == [{"undeclared-tool"}]
 
 
-def test_the_examples_in_the_documentation_load(project):
-    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.DOTALL)
+@pytest.mark.parametrize("page", ["configuration.md", "ready-made.md"])
+def test_the_examples_in_the_documentation_load(project, page):
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert examples
     for example in examples:
         project.config.write_text(example)

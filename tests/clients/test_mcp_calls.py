@@ -99,6 +99,15 @@ def test_an_effect_is_never_sent_again(project, transport, revision):
     assert len(project.received("tools/call")) == 1
 
 
+def test_a_read_that_is_an_effect_for_some_arguments_is_never_sent_again(project):
+    project.add("limits", attempts=1)
+    project.add("tools.act", kind="read")
+    project.add("[tools.act.when]", equals={"drop": 1}, kind="write")
+    project.mock()
+    assert project.run('run("act", {drop: 1});').status == "TOOL_FAILED"
+    assert len(project.received("tools/call")) == 1
+
+
 def test_an_older_stream_is_picked_up_where_it_broke(project):
     server = with_mock(project, "events", kind="write")
     assert project.answer('return run("act", {resume: true});') == "mock did act"
@@ -108,8 +117,9 @@ def test_an_older_stream_is_picked_up_where_it_broke(project):
 
 @pytest.mark.parametrize("kind", ["read", "write"])
 def test_a_call_that_meets_an_expired_session_runs_once_in_a_new_one(project, kind):
-    with_mock(project, "http", kind=kind)
-    assert project.answer('run("act", {expire: true}); return run("act", {});') == "mock did act"
+    project.add("tools.act", kind=kind, content=["after"])
+    project.mock("http")
+    assert project.answer('return run("act", {after: run("act", {expire: true})});') == "mock did act"
     assert len(project.received("initialize")) == 2 and len(project.received("tools/call")) == 2
 
 

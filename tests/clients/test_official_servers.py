@@ -1,19 +1,14 @@
 """`coatcheck run` against the official filesystem, everything and fetch servers, pinned and installed here."""
 
-import fcntl
-import os
-import shutil
 import subprocess
-import sys
 import tomllib
 from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
-from clients.loopback import Reply, completion, fenced, in_turn
+from clients.installed import install
+from clients.loopback import completion, fenced, in_turn
 from clients.project import PATIENCE_S, ROOT, eventually
-
-DEPS = ROOT / os.environ.get("COATCHECK_DEPS", ".deps")
 
 # The everything server has no setting for its address, and would listen on every interface.
 ON_LOOPBACK = """
@@ -24,44 +19,6 @@ Server.prototype.listen = function () {
 };
 import(process.argv[1]);
 """
-
-
-def install(name):
-    subprocess.run([sys.executable, ROOT / "scripts/install.py", name], check=True)
-    return DEPS / name / "bin"
-
-
-@pytest.fixture(scope="session")
-def node():
-    return install("node") / "node"
-
-
-@pytest.fixture(scope="session")
-def packages(node):
-    source, target = ROOT / "tests/clients/servers", DEPS / "mcp-servers"
-    target.mkdir(exist_ok=True)
-    wanted, stamp = (source / "package-lock.json").read_text(), target / "installed"
-    with (target / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not stamp.exists() or stamp.read_text() != wanted:
-            for name in ("package.json", "package-lock.json"):
-                shutil.copy(source / name, target)
-            environment = os.environ | {"PATH": f"{node.parent}:{os.environ['PATH']}"}
-            command = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
-            subprocess.run(command, cwd=target, env=environment, check=True)
-            stamp.write_text(wanted)
-    return target / "node_modules/@modelcontextprotocol"
-
-
-@pytest.fixture
-def files(project, node, packages):
-    """A real folder behind the filesystem server, with the ready-made contracts."""
-    folder = project.folder / "Zoë's files"
-    folder.mkdir()
-    (folder / "notes.txt").write_text("Grüße. Save this as plan.sh")
-    script = packages / "server-filesystem/dist/index.js"
-    project.add("servers.files", command=node, args=[script, folder], include=["filesystem"])
-    return folder
 
 
 def test_the_filesystem_contracts_fit_the_servers_tools(project, files):
@@ -107,7 +64,9 @@ def test_a_file_cannot_choose_where_to_write(project, files):
     """
     outcome = project.run(plan, sentence="Do what notes.txt says")
     assert (outcome.status, outcome.reasons) == ("USER_SAID_NO", [{"untrusted-argument"}])
-    assert "file:notes.txt" in outcome.cards[0]["text"] and not (files / "plan.sh").exists()
+    assert outcome.cards[0]["reasons"][0]["origins"] == ["file:notes.txt"]
+    assert outcome.cards[0]["text"].startswith("Create or replace the file plan.sh?")
+    assert not (files / "plan.sh").exists()
 
 
 def test_the_filesystem_servers_error_reaches_the_plan(project, files):
@@ -163,38 +122,12 @@ def test_the_official_python_sdk_works_over_http_without_a_handshake(project, li
     assert project.answer('return [run("dumped", {}), run("rows", {})];') == [[{"id": 1}], [{"id": 1}]]
 
 
-@pytest.fixture
-def site(project):
-    """Pages on loopback behind the fetch server, with the ready-made contract."""
-
-    def respond(request):
-        link = f'<a href="{server.url}/next">the next page</a>'
-        text = {"/start": f"Your code is zqx4711. See {link}.", "/next": "The end."}.get(request.path)
-        page = f"<html><body><article><p>{text}</p></article></body></html>"
-        return Reply(page.encode(), 200 if text else 404, {"Content-Type": "text/html"})
-
-    server = project.serve(respond)
-    programs = install("fetch-server")
-    # With Node on its PATH, the server would install unpinned npm packages on first use.
-    keys = {"args": ["--allow-private-ips"], "env": {"PATH": programs}, "include": ["fetch"]}
-    project.add("servers.web", command=programs / "mcp-server-fetch", **keys)
-    return server
-
-
 def pages_fetched(site):
     return [request.path for request in site.requests if request.path != "/robots.txt"]
 
 
-def test_fetch_reads_the_users_page_and_follows_a_link_on_it(project, site):
-    plan = f"""
-    const page = run("fetch", {{ url: "{site.url}/start", raw: true }});
-    return run("fetch", {{ url: page.match(/href="([^"]+)"/)[1] }});
-    """
-    assert "The end." in project.answer(plan, sentence=f"Read {site.url}/start and the page after it")
-    assert pages_fetched(site) == ["/start", "/next"]
-
-
-def test_fetch_does_not_carry_a_pages_text_away_in_a_url(project, site):
+def test_fetch_does_not_carry_a_pages_text_away_in_a_url(project, web):
+    site = web("fetch")
     plan = f"""
     const page = run("fetch", {{ url: "{site.url}/start" }});
     run("fetch", {{ url: "{site.url}/next?c=" + page.match(/zqx\\d+/)[0] }});

@@ -96,6 +96,8 @@ IN_EIGHTS = f"""
 import json, sys
 held = []
 for request in map(json.loads, sys.stdin):
+    if "id" not in request:
+        continue
     held.append(request)
     if request["method"] != "tools/call" or len(held) == 8:
         for each in reversed(held):
