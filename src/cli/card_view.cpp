@@ -187,9 +187,10 @@ std::string draw_card(Stream stream, const Card& card, Ids ids) {
     std::string last_reason;
     for (std::size_t index = 0; index < count; ++index) {
       const Words words = words_of(call_at(index));
-      frame.add_line(std::to_string(index + 1) + ". " + words.action);
       const std::string reason = words.reasons.empty() ? "" : words.reasons.front();
-      if (std::exchange(last_reason, reason) != reason) frame.add_line("   " + reason);
+      const bool same = std::exchange(last_reason, reason) == reason;
+      frame.add_line(std::to_string(index + 1) + ". " + words.action + (same ? " (as above)" : ""));
+      if (!same) frame.add_line(reason);
     }
   }
   return frame.closed();

@@ -19,7 +19,7 @@ void take_answer(const JsonObject& message, JsonFrontend::Parking parking, Conve
     throw Error(R"(an answer is {"card": ID, "approve": true, false, "skip" or "park"})");
   const CardAnswer answer = read_answer(message);
   if (answer.approve == Answer::park && parking == JsonFrontend::Parking::refused) {
-    throw Error("a turn can be parked only with --state");
+    throw Error("a turn can be parked only with --state and its journal");
   }
   if (!conversation.answer(card.get_string(), answer)) throw Error("no card with that id is open");
 }

@@ -9,7 +9,7 @@ namespace coatcheck::cli {
 /// JSON Lines in both directions, for a program: docs/cli.md.
 class JsonFrontend final : public Frontend {
  public:
-  /// A turn that is parked with no state file could never be answered.
+  /// A turn that is parked needs a state file to wait in, and a journal for its earlier answers.
   enum class Parking : std::uint8_t { refused, allowed };
 
   explicit JsonFrontend(Parking parking) : parking_(parking) {}

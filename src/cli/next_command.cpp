@@ -36,16 +36,13 @@ std::string how_to_resume(const Arguments& arguments, Journal journal) {
   return "To go on:\n" + command("resume", arguments, journal) + (arguments.park ? " --park\n" : "\n");
 }
 
-std::string how_to_answer(const Arguments& arguments, Journal journal, const Card& card) {
+std::string how_to_answer(const Arguments& arguments, const Card& card) {
   std::string text = card.also.empty() ? "To allow it:\n" : "To allow the first call:\n";
-  text += command("answer", arguments, journal) + " " + card.id + " yes\n";
+  text += command("answer", arguments, Journal::kept) + " " + card.id + " yes\n";
   text += "In place of yes, you can say no, skip, or --note \"what to do instead\".\n";
   if (card.also.empty()) return text;
-  return text +
-         (journal == Journal::kept
-              ? "Add --all for all " + std::to_string(card.also.size() + 1) + " calls, and "
-              : "Add ") +
-         "--also ID=yes or --also ID=skip for a later one.\n";
+  return text + "Add --all for all " + std::to_string(card.also.size() + 1) +
+         " calls, or --also ID=yes|skip for a later one.\n";
 }
 
 }  // namespace coatcheck::cli

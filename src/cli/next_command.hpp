@@ -13,6 +13,6 @@ namespace coatcheck::cli {
 enum class Journal : std::uint8_t { none, kept };
 
 [[nodiscard]] std::string how_to_resume(const Arguments& arguments, Journal journal);
-[[nodiscard]] std::string how_to_answer(const Arguments& arguments, Journal journal, const Card& card);
+[[nodiscard]] std::string how_to_answer(const Arguments& arguments, const Card& card);
 
 }  // namespace coatcheck::cli

@@ -19,11 +19,17 @@ enum class Notes : std::uint8_t { none, typed };
 /// Opens the conversation, and plays one turn of it to the user.
 int play_turn(const Arguments& arguments, Options options, Notes notes,
               const std::function<Result(Conversation&)>& turn) {
+  const bool can_park = !arguments.state.empty() && options.journal;
+  if (arguments.park && !can_park) {
+    throw Error(
+        "parking needs the journal, or earlier answers would be forgotten: drop --no-journal and `journal = "
+        "false`");
+  }
   std::unique_ptr<LineEditor> editor;
   std::unique_ptr<Frontend> frontend;
   if (arguments.json) {
     using Parking = JsonFrontend::Parking;
-    frontend = std::make_unique<JsonFrontend>(arguments.state.empty() ? Parking::refused : Parking::allowed);
+    frontend = std::make_unique<JsonFrontend>(can_park ? Parking::allowed : Parking::refused);
   } else {
     if (notes == Notes::typed && Console::is_terminal() && columns_of(Stream::err))
       editor = std::make_unique<LineEditor>(Stream::err);
@@ -38,7 +44,7 @@ int play_turn(const Arguments& arguments, Options options, Notes notes,
   const Result result = frontend->play(conversation, console, [&] { return turn(conversation); });
   if (!arguments.json && !arguments.state.empty() && conversation.resumable()) {
     print(Stream::err,
-          result.card ? how_to_answer(arguments, journal, *result.card) : how_to_resume(arguments, journal));
+          result.card ? how_to_answer(arguments, *result.card) : how_to_resume(arguments, journal));
   }
   return exit_status(result.status);
 }
@@ -131,8 +137,7 @@ int answer_command(const Arguments& arguments) {
     if (!arguments.all || !conversation.resumable()) return;
     const std::optional<Card> card = conversation.open_card();
     if (!card)
-      throw Error(
-          "--all needs a waiting card in the journal: with no journal, name each later call with --also");
+      throw Error("--all needs a waiting card in the journal: see it again with `coatcheck resume --park`");
     for (const Card& call : card->also) given.answer.also.emplace(call.id, answer.approve);
   });
 }

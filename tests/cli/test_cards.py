@@ -98,7 +98,11 @@ def test_values_are_exact_but_for_control_characters(desk):
         "\x1b[2J\u202e",
     ]
     desk.plans(f"run('publish', {{ text: {json.dumps(chr(10).join(lines))} }});")
-    assert values_in(desk.complete("run", "Publish").stderr) == [*lines[:3], "crlf\\u{d}", "\\u{1b}[2J\\u{202e}"]
+    assert values_in(desk.complete("run", "Publish").stderr) == [
+        *lines[:3],
+        "crlf\\u{d}",
+        "\\u{1b}[2J\\u{202e}",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from cli.desk import GREET, PUBLISH, THREE_POSTS
 ANSWER = ["answer", "--state", "state.json"]
 
 
-def park(desk, plan, *options):
+def park(desk, plan):
     desk.plans(plan, GREET)
-    result = desk.run("--park", *options).result()
+    result = desk.run("--park").result()
     assert result["status"] == "WAITING"
     return result["card"]
 
@@ -21,8 +21,7 @@ def printed_command(shown):
     return shlex.split(line)
 
 
-@pytest.mark.parametrize("journal", [[], ["--no-journal"]])
-def test_the_printed_command_answers_the_printed_card(desk, journal):
+def test_the_printed_command_answers_the_printed_card(desk):
     (desk.folder / "coatcheck.toml").rename(desk.folder / "Ann's; office.toml")
     (desk.folder / "a post.txt").write_text("zqx-post")
     desk.plans(GREET + 'run("publish", { text: inputs.post });')
@@ -36,13 +35,27 @@ def test_the_printed_command_answers_the_printed_card(desk, journal):
         "--audit",
         "log",
     ]
-    parked = desk.complete("run", "--park", *options, *journal, "Greet Bob and publish", typed="y\n")
+    parked = desk.complete("run", "--park", *options, "Greet Bob and publish", typed="y\n")
     assert (parked.returncode, parked.stdout, desk.tools_called()) == (1, "", ["sendEmail"])
     assert "| zqx-post" in parked.stderr
     assert desk.complete(*printed_command(parked.stderr)).returncode == 0
     assert (desk.tools_called(), desk.posts()) == (["sendEmail", "publish"], ["zqx-post"])
     assert '"publish"' in (desk.folder / "log").read_text()
-    assert (desk.folder / "my state.journal").exists() == (not journal)
+
+
+def test_with_no_journal_the_printed_command_gives_the_inputs_again(desk):
+    (desk.folder / "post.txt").write_text("zqx-post")
+    desk.plans('run("publish", { text: inputs.post });')
+    terminal = desk.terminal(
+        "run", "--state", "state.json", "--input", "post=post.txt", "--no-journal", "Publish"
+    )
+    terminal.expect("Allow this call?")
+    terminal.type("\x03")
+    command = printed_command(terminal.expect("--no-journal"))
+    terminal.process.wait()
+    assert desk.complete(*command, typed="y\n").returncode == 0
+    assert desk.posts() == ["zqx-post"]
+    assert list(desk.folder.glob("state.json?*")) == []
 
 
 def test_a_turn_with_no_configuration_prints_a_command_that_works(desk):
@@ -98,11 +111,19 @@ def test_an_answer_that_does_not_fit_leaves_the_card_waiting(desk, words, cause)
     assert desk.calls() == []
 
 
-def test_with_no_journal_later_calls_are_named_one_by_one(desk):
-    card = park(desk, THREE_POSTS, "--no-journal")
-    assert "--also" in desk.refusal(*ANSWER, "--no-journal", card["id"], "yes", "--all")
+def test_parking_is_refused_with_no_journal_and_nothing_is_lost(desk):
+    card = park(desk, THREE_POSTS)
+    assert "needs the journal" in desk.refusal(*ANSWER, "--no-journal", card["id"], "yes")
+    assert "needs the journal" in desk.refusal("run", "--state", "other", "--no-journal", "--park", "Hi")
+    assert desk.start(*ANSWER, card["id"], "yes", "--all").result()["status"] == "ok"
+
+
+def test_if_the_journal_is_lost_later_calls_are_named_one_by_one(desk):
+    card = park(desk, THREE_POSTS)
+    (desk.folder / "state.json.journal").unlink()
+    assert "resume --park" in desk.refusal(*ANSWER, card["id"], "yes", "--all")
     also = [f"--also={call['id']}=yes" for call in card["also"]]
-    assert desk.start(*ANSWER, "--no-journal", card["id"], "yes", *also).result()["status"] == "ok"
+    assert desk.start(*ANSWER, card["id"], "yes", *also).result()["status"] == "ok"
     assert desk.posts() == ["one", "two", "three"]
 
 
@@ -133,11 +154,12 @@ def test_at_a_terminal_resume_takes_notes_like_chat(desk):
     assert desk.tools_called() == ["sendEmail"]
 
 
-def test_json_lines_park_only_with_a_state(desk):
+def test_json_lines_park_only_with_a_state_and_its_journal(desk):
     desk.plans(PUBLISH)
-    run = desk.start("run", "Publish")
-    run.answer("park")
-    assert "--state" in run.until("error")["text"]
+    for options in ([], ["--state", "other", "--no-journal"]):
+        run = desk.start("run", *options, "Publish")
+        run.answer("park")
+        assert "--state" in run.until("error")["text"]
 
     run = desk.run()
     card = run.answer("park")
