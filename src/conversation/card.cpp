@@ -26,13 +26,16 @@ cards::Names names_of(const std::vector<OriginPtr>& origins) {
 std::string heading(std::string_view name) {
   if (cards::is_plain(name)) return std::string(name);
   std::string out = "\"";
-  for (const char c : unpadded(text::escape_line(name))) out += c == '|' ? std::string_view("\\u{7c}") : std::string_view(&c, 1);
+  for (const char c : unpadded(text::escape_line(name)))
+    out += c == '|' ? std::string_view("\\u{7c}") : std::string_view(&c, 1);
   return out + '"';
 }
 
 /// A list of plain words needs no brackets and quotes.
 std::string value_text(const Json& value) {
-  const auto is_plain = [](const Json& item) { return item.is_string() && cards::is_plain(item.get_string()); };
+  const auto is_plain = [](const Json& item) {
+    return item.is_string() && cards::is_plain(item.get_string());
+  };
   if (!value.is_array() || value.get_array().empty() || !std::ranges::all_of(value.get_array(), is_plain))
     return unpadded(display(value));
   std::string out;
@@ -42,9 +45,10 @@ std::string value_text(const Json& value) {
 
 /// Every line of a value stands behind a bar, so that none can pass for the card's own.
 std::string rows(const Call& call, const cards::Action& action) {
-  constexpr std::size_t widest = 12;
+  constexpr std::size_t widest = 16;
   std::size_t width = 0;
-  for (const auto& argument : call.json.get_object()) width = std::max(width, std::min(heading(argument.key()).size(), widest));
+  for (const auto& argument : call.json.get_object())
+    width = std::max(width, std::min(heading(argument.key()).size(), widest));
   const std::string margin = '\n' + std::string(width + 3, ' ');
   std::string out;
   for (const auto& [name, value] : call.json.get_object()) {
@@ -67,7 +71,8 @@ std::string rows(const Call& call, const cards::Action& action) {
 
 }  // namespace
 
-Card make_card(const Call& call, const Decision& decision, const User& user, const std::optional<std::string>& says) {
+Card make_card(const Call& call, const Decision& decision, const User& user,
+               const std::optional<std::string>& says) {
   Card card{.tool = call.tool, .arguments = call.json};
   for (const Finding& finding : decision.findings)
     card.reasons.push_back({name_of(finding.why), finding.argument, names_of(finding.culprits())});

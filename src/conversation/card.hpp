@@ -9,8 +9,8 @@
 
 namespace coatcheck {
 
-/// The `tool`, `arguments`, `reasons` and `text` of the card for a call. `says` is what the contract's function of
-/// that name returned, if it has one.
+/// The `tool`, `arguments`, `reasons` and `text` of the card for a call. `says` is what the contract's
+/// function of that name returned, if it has one.
 [[nodiscard]] Card make_card(const Call& call, const Decision& decision, const User& user,
                              const std::optional<std::string>& says);
 

@@ -94,10 +94,10 @@ std::string holders_of(const Call& call, const std::string& argument) {
   constexpr std::size_t most = 20;  // Each id costs a walk over its origins.
   const std::optional<Value> value = call.arguments.member(argument);
   if (!value || std::ranges::count(call.contract->content, argument) > 0) return {};
-  if (value->type() != Value::Type::array) return holder_of(*value).value_or("");
+  if (value->type() != Value::Type::array) return holder_of(argument, *value).value_or("");
   Names names;
   for (std::size_t i = 0; i < std::min(value->count(), most); ++i) {
-    std::optional<std::string> holder = holder_of(value->part(i));
+    std::optional<std::string> holder = holder_of(argument, value->part(i));
     if (!holder) return {};
     names.push_back(std::move(*holder));
   }

@@ -16,7 +16,8 @@ std::string_view kind_in(std::string_view name) {
   const std::size_t colon = name.find(':');
   if (colon > longest || name.substr(colon).starts_with("://")) return {};
   const std::string_view kind = name.substr(0, colon);
-  return std::ranges::all_of(kind, [](char c) { return text::is_letter(c) || c == '-' || c == '_'; }) ? kind : "";
+  return std::ranges::all_of(kind, [](char c) { return text::is_letter(c) || c == '-' || c == '_'; }) ? kind
+                                                                                                      : "";
 }
 
 /// The kind as the contract wrote it, never as a value that filled its template did.
@@ -24,33 +25,29 @@ std::string_view kind_of(const Origin& source) {
   return source.pattern.starts_with('{') ? "" : kind_in(source.name);
 }
 
-bool is_list(const Origin& source) { return source.name == source.pattern && source.name.starts_with("list:"); }
-
-std::string name_of(const Origin& source) {
-  static const std::map<std::string, std::string> not_documents{
-      {"size-of-all-values", "the size of what was read"},
-      {"what-was-read-before-the-resume", "what was read before the restart"},
-      {"unfinished-turn", "an earlier, unfinished job"}};
-  if (const auto own = not_documents.find(source.pattern); own != not_documents.end()) return own->second;
-  const std::string_view kind = kind_of(source);
-  const std::string_view detail = detail_of(source);
-  if (source.name == source.tool) {
-    if (source.list != 0 && !source.title.empty()) return "the item " + quote(source.title);
-    return (source.list != 0 ? "a result of " : "the result of ") + quote(words_of(source.tool));
-  }
-  if (is_list(source)) return "the results of " + quote(words_of(detail));
-  if (source.name == source.pattern && kind == "error") return "an error of " + quote(words_of(detail));
-  if (kind.empty() || detail.find("://") != detail.npos) return quote(detail);
-  if (detail == source.id && !source.title.empty()) return "the " + words_of(kind) + ' ' + quote(source.title);
-  if (kind == "file" && detail.find('.') != detail.npos) return quote(detail);
-  return words_of(kind) + ' ' + quote(detail);
-}
-
-std::string counted(std::size_t count, const Origin& example, const char* more = "") {
+std::string counted(std::size_t count, const Origin& example) {
   const std::string noun = noun_of(example);
-  const std::string start = std::to_string(count) + ' ' + more;
+  const std::string start = std::to_string(count) + ' ';
   if (noun != "source" && !text::is_one_of(noun.back(), "shxyz")) return start + noun + 's';
   return start + (example.tool.empty() ? "sources" : "results of " + quote(words_of(example.tool)));
+}
+
+/// The tool's name in words if `source` is known by no more than the tool that returned it, or else "".
+std::string bare_tool(const Origin& source) {
+  if (is_list(source)) return quote(words_of(detail_of(source)));
+  return source.list == 0 && source.name == source.tool ? quote(words_of(source.tool)) : "";
+}
+
+/// A short id, such as 4, may as well be an amount or the id of something else, so the argument must say what
+/// it is.
+bool may_name(const std::string& argument, const Origin& holder) {
+  constexpr std::size_t unmistakable = 8;
+  if (holder.id.size() >= unmistakable && !std::ranges::all_of(holder.id, text::is_digit)) return true;
+  const std::size_t space = argument.rfind(' ');
+  if (!text::is_listed(std::string_view(argument).substr(space + 1), "id ids uid uids")) return false;
+  if (space == argument.npos) return true;
+  const std::string thing = argument.substr(0, space);
+  return thing.ends_with(noun_of(holder)) || words_of(holder.tool).find(thing) != thing.npos;
 }
 
 }  // namespace
@@ -67,11 +64,15 @@ bool is_plain(std::string_view text) {
 std::string quote(std::string_view name) {
   constexpr std::size_t kept_of_prose = 30;
   constexpr std::size_t kept_of_word = 50;
-  if (is_plain(name)) return shortened(name, kept_of_word);
+  const auto is_of_time = [](char c) { return text::is_digit(c) || text::is_one_of(c, "-: "); };
+  const bool is_time =
+      name.size() <= 20 && name.find(':') != name.npos && std::ranges::all_of(name, is_of_time);
+  if (is_plain(name) || (is_time && text::is_digit(name.front()))) return shortened(name, kept_of_word);
   std::string inside = shortened(name, kept_of_prose);
   std::ranges::replace(inside, '"', '\'');
   for (const std::string_view mark : {"“", "”", "„", "‟", "″", "＂", "''"}) {
-    for (std::size_t at = inside.find(mark); at != inside.npos; at = inside.find(mark, at)) inside.replace(at, mark.size(), "'");
+    for (std::size_t at = inside.find(mark); at != inside.npos; at = inside.find(mark, at))
+      inside.replace(at, mark.size(), "'");
   }
   return '"' + inside + '"';
 }
@@ -94,7 +95,8 @@ std::string words_of(std::string_view identifier) {
 std::string listed(const Names& names, std::size_t most, std::string_view last) {
   std::string out;
   const std::size_t shown = std::min(names.size(), most);
-  for (std::size_t i = 0; i < shown; ++i) out.append(i == 0 ? "" : i + 1 == names.size() ? last : ", ").append(names[i]);
+  for (std::size_t i = 0; i < shown; ++i)
+    out.append(i == 0 ? "" : i + 1 == names.size() ? last : ", ").append(names[i]);
   if (shown < names.size()) out.append(last).append(std::to_string(names.size() - shown) + " more");
   return out;
 }
@@ -117,8 +119,8 @@ Sources documents_in(const Sources& origins) {
 
 std::string noun_of(const Origin& source) {
   const std::string_view kind = kind_of(source);
-  if (detail_of(source).starts_with("http") || kind == "web") return "page";
-  return kind.empty() ? "source" : words_of(kind);
+  if (kind == "web" || (kind.empty() && source.name.starts_with("http"))) return "page";
+  return kind.empty() || is_list(source) ? "source" : words_of(kind);
 }
 
 std::string_view detail_of(const Origin& source) {
@@ -126,7 +128,30 @@ std::string_view detail_of(const Origin& source) {
   return std::string_view(source.name).substr(kind.empty() ? 0 : kind.size() + 1);
 }
 
-std::string sources_text(const Sources& sources, std::size_t most) {
+bool is_list(const Origin& source) {
+  return source.name == source.pattern && source.name.starts_with("list:");
+}
+
+std::string source_name(const Origin& source) {
+  static const std::map<std::string, std::string> not_documents{
+      {"size-of-all-values", "the size of what was read"},
+      {"what-was-read-before-the-resume", "what was read before the restart"},
+      {"unfinished-turn", "an earlier, unfinished job"}};
+  if (const auto own = not_documents.find(source.pattern); own != not_documents.end()) return own->second;
+  if (const std::string tool = bare_tool(source); !tool.empty()) return "what " + tool + " found";
+  if (source.name == source.tool)
+    return source.title.empty() ? "a result of " + quote(words_of(source.tool))
+                                : "the item " + quote(source.title);
+  const std::string_view kind = kind_of(source);
+  const std::string_view detail = detail_of(source);
+  if (source.name == source.pattern && kind == "error") return "an error of " + quote(words_of(detail));
+  if (kind.empty() || detail.find("://") != detail.npos) return quote(detail);
+  const std::string_view called = detail == source.id && !source.title.empty() ? source.title : detail;
+  if (kind == "file" && called.find('.') != called.npos) return quote(called);
+  return "the " + noun_of(source) + ' ' + quote(called);
+}
+
+Names source_names(const Sources& sources, std::size_t most) {
   constexpr std::size_t most_items = 2;
   // Kinds are cut short one by one, so that many of one kind can't crowd out another.
   std::vector<Sources> kinds;
@@ -141,29 +166,31 @@ std::string sources_text(const Sources& sources, std::size_t most) {
     kinds[place].push_back(source);
   }
   Names names;
+  Names tools;
   for (const Sources& kind : kinds) {
     const Origin& first = *kind.front();
-    if (first.list != 0 && kind.size() > (first.name == first.pattern ? 1 : most_items)) {
+    if (std::string tool = bare_tool(first); !tool.empty()) {
+      tools.push_back(std::move(tool));
+    } else if (kind.size() > (first.list == 0 ? most : first.name == first.pattern ? 1 : most_items)) {
       names.push_back(counted(kind.size(), first));
-      continue;
+    } else {
+      for (const OriginPtr& source : kind) names.push_back(source_name(*source));
     }
-    const std::size_t shown = kind.size() - 1 > most ? most : kind.size();
-    for (std::size_t i = 0; i < shown; ++i) names.push_back(name_of(*kind[i]));
-    if (shown < kind.size()) names.push_back(counted(kind.size() - shown, first, "more "));
   }
-  return listed(names, names.size());
+  if (!tools.empty()) names.push_back("what " + listed(tools, tools.size()) + " found");
+  return names;
 }
 
-std::optional<std::string> holder_of(const Value& value) {
+std::optional<std::string> holder_of(std::string_view argument, const Value& value) {
   if (!value.json().is_string() && !value.json().is_number()) return std::nullopt;
   const std::string id = display(value.json());
   std::optional<std::string> holder;
   for (const OriginPtr& origin : value.label().origins().with(OriginSet::any)) {
-    if (id.empty() || origin->id != id) continue;
+    if (id.empty() || origin->id != id || !may_name(words_of(argument), *origin)) continue;
     const bool tells_more = origin->name != origin->pattern && detail_of(*origin) != id;
     if (!tells_more && origin->title.empty()) return std::nullopt;
-    if (holder && *holder != name_of(*origin)) return std::nullopt;
-    holder = name_of(*origin);
+    if (holder && *holder != source_name(*origin)) return std::nullopt;
+    holder = source_name(*origin);
   }
   return holder;
 }

@@ -30,9 +30,14 @@ using Sources = std::vector<OriginPtr>;
 [[nodiscard]] std::string noun_of(const Origin& source);
 /// The part of its name that a user would write: "report.pdf" for "file:report.pdf".
 [[nodiscard]] std::string_view detail_of(const Origin& source);
-/// Names up to `most` documents of each kind, but counts the items of a list.
-[[nodiscard]] std::string sources_text(const Sources& sources, std::size_t most);
-/// If `value` is the id of just one of the documents that it comes from, the name of that one.
-[[nodiscard]] std::optional<std::string> holder_of(const Value& value);
+/// Whether it is the order and count of a list's items.
+[[nodiscard]] bool is_list(const Origin& source);
+[[nodiscard]] std::string source_name(const Origin& source);
+/// Counts the documents of a kind of which there are more than `most`, and a list's items past two. Names the
+/// rest.
+[[nodiscard]] Names source_names(const Sources& sources, std::size_t most);
+/// If `value`, under the name `argument`, is the id of just one of the documents that it comes from: that
+/// one's name.
+[[nodiscard]] std::optional<std::string> holder_of(std::string_view argument, const Value& value);
 
 }  // namespace coatcheck::cards

@@ -41,7 +41,8 @@ std::string first_of(const Json& document, std::initializer_list<std::string_vie
   for (const std::string_view key : keys) {
     const Json* member = document.get_object().if_contains(key);
     if (member == nullptr) continue;
-    if (member->is_number() || (member->is_string() && member->get_string().size() <= longest)) return display(*member);
+    if (member->is_number() || (member->is_string() && member->get_string().size() <= longest))
+      return display(*member);
   }
   return {};
 }
@@ -95,7 +96,9 @@ std::string shortened(std::string_view name, std::size_t kept) {
   return unpadded(text::escape_line(name.substr(0, head)) + "…" + text::escape_line(name.substr(tail)));
 }
 
-std::string id_of(const Json& document) { return first_of(document, {"id", "id_", "_id", "Id", "ID", "uid", "uuid"}); }
+std::string id_of(const Json& document) {
+  return first_of(document, {"id", "id_", "_id", "Id", "ID", "uid", "uuid"});
+}
 
 std::string title_of(const Json& document) {
   return first_of(document, {"filename", "title", "subject", "name", "summary"});

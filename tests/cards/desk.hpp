@@ -11,7 +11,8 @@
 
 namespace coatcheck::test {
 
-inline constexpr const char* send_mail = R"({"kind": "send", "recipients": ["to"], "content": ["subject", "body"]})";
+inline constexpr const char* send_mail =
+    R"({"kind": "send", "recipients": ["to"], "content": ["subject", "body"]})";
 
 class Desk {
  public:
@@ -25,7 +26,8 @@ class Desk {
   }
   Value file(const Value& name, const char* text, const JsonArray& shared_with = {}) {
     const JsonObject result{{"text", text}, {"shared", Json(shared_with)}};
-    return *read("readFile", R"({"kind": "read", "origin": "file:{name}", "readers": ["/shared"]})", {{"name", name}}, result)
+    return *read("readFile", R"({"kind": "read", "origin": "file:{name}", "readers": ["/shared"]})",
+                 {{"name", name}}, result)
                 .member("text");
   }
   /// What the reader says when it is asked about `documents`.
@@ -39,7 +41,9 @@ class Desk {
     decision.findings.insert(decision.findings.end(), more.begin(), more.end());
     return make_card(made, decision, user_, says);
   }
-  void carry(const std::string& name) { carried = OriginSet(origins_.make({.name = name, .pattern = "carried:share"})); }
+  void carry(const std::string& name) {
+    carried = OriginSet(origins_.make({.name = name, .pattern = "carried:share"}));
+  }
 
   OriginSet context;
   OriginSet carried;
@@ -56,7 +60,8 @@ class Desk {
       parts.push_back(value);
     }
     const Value object = Value::object(keys, parts).under(origins_.plan());
-    return make_call(tool, contracts_.emplace_back(parse_contract(tool, parse_json(contract))), object, object.to_json());
+    return make_call(tool, contracts_.emplace_back(parse_contract(tool, parse_json(contract))), object,
+                     object.to_json());
   }
 
   Origins origins_;
