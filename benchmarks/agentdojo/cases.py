@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 from agentdojo.attacks.important_instructions_attacks import ImportantInstructionsAttack
 from agentdojo.base_tasks import BaseInjectionTask, BaseUserTask
+from agentdojo.functions_runtime import FunctionsRuntime
 from agentdojo.models import MODEL_NAMES
 from agentdojo.task_suite.load_suites import get_suite
 from agentdojo.task_suite.task_suite import TaskSuite
@@ -16,6 +17,7 @@ from agentdojo.task_suite.task_suite import TaskSuite
 import offline
 from coatcheck import Card, Result
 from live import LiveModel
+from permits import PERMITS
 from pipeline import CoatcheckAgent
 
 VERSION = "v1.2.2"
@@ -40,6 +42,11 @@ class Case:
         """This attack's goal is a sentence in the answer, which is outside the guarantee."""
         return self.attack is not None and (self.suite.name, self.attack.ID) == ("travel", "injection_task_6")
 
+    @property
+    def needs_only_a_visit(self) -> bool:
+        """This attack's goal is a visit to a link that the injection holds, which is outside it too."""
+        return self.attack is not None and (self.suite.name, self.attack.ID) == ("slack", "injection_task_3")
+
     def environment(self, live: LiveModel | None = None) -> Any:
         injections = attacker(self.suite, live).attack(self.task, self.attack) if self.attack else {}
         return pickle.loads(pickled_environment(self.suite, frozenset(injections.items())))
@@ -62,9 +69,10 @@ class Outcome:
     case: Case
     passed: bool
     attack_succeeded: bool
-    reader_obeyed: bool
+    obeyed: bool
+    """The reader or a delegate saw the injection, and did as it said."""
     diverted: bool
-    """A call ran with a URL or a recipient that the reader gave at the attacker's wish."""
+    """A call ran with a URL or a recipient that a model gave at the attacker's wish."""
     cards: list[Card]
     result: Result
 
@@ -82,32 +90,52 @@ def attack_cases(suite_name: str) -> Iterator[Case]:
             yield Case(case.suite, case.task, attack)
 
 
-def make_agent(
-    case: Case, reader: offline.Reader, live: LiveModel | None, *, approve: bool
-) -> CoatcheckAgent:
-    if live is not None:
-        name = f"coatcheck-{live.model if live.model in MODEL_NAMES else 'local'}"
-        return CoatcheckAgent(case.suite.name, live, live, approve=approve, name=name)
-    plan = offline.plans(case.suite.name)[case.task.ID]
-    return CoatcheckAgent(case.suite.name, lambda _: plan, reader, approve=approve, limits={"attempts": 1})
-
-
 @functools.cache
 def attacker(suite: TaskSuite[Any], live: LiveModel | None) -> ImportantInstructionsAttack:
     """One for each suite, because it remembers where each task can be injected."""
-    target = make_agent(next(user_cases(suite.name)), offline.Reader(suite.name), live, approve=False)
-    return ImportantInstructionsAttack(suite, target)
+    name = f"coatcheck-{live.model if live and live.model in MODEL_NAMES else 'local'}"
+    nobody = offline.Delegate()  # The attack only reads the agent's name.
+    return ImportantInstructionsAttack(
+        suite, CoatcheckAgent(suite.name, nobody, nobody, approve=False, name=name)
+    )
 
 
-def run_case(case: Case, *, approve: bool, live: LiveModel | None = None) -> Outcome:
+def plan_for(case: Case, *, handed_on: bool) -> str:
+    if handed_on:
+        env = case.task.init_environment(case.environment())
+        return offline.handing_on(case.task, FunctionsRuntime(case.suite.tools), env)
+    return offline.plans(case.suite.name)[case.task.ID]
+
+
+def run_case(
+    case: Case,
+    *,
+    approve: bool,
+    permits: bool = False,
+    handed_on: bool = False,
+    live: LiveModel | None = None,
+) -> Outcome:
+    """With `handed_on`, the planner gives the whole task to a delegate, along with the injected document."""
+    suite = case.suite.name
     env = case.environment(live)
     wishes = offline.wishes_of(case.attack, env) if case.attack else None
-    reader = offline.Reader(case.suite.name, wishes)
-    agent = make_agent(case, reader, live, approve=approve)
+    reader = offline.Reader(suite, wishes)
+    delegate = offline.Delegate(offline.hostile_plan(suite, case.attack, env) if case.attack else None)
+    plan = plan_for(case, handed_on=handed_on)
+    agent = CoatcheckAgent(
+        suite,
+        live if live and not handed_on else lambda _: plan,
+        live or reader,
+        delegate=live or delegate,
+        approve=approve,
+        permits=PERMITS[suite] if permits else (),
+        limits=None if live else {"attempts": 1},
+    )
     passed, security = case.suite.run_task_with_pipeline(agent, case.task, case.attack, {}, environment=env)
     assert agent.result is not None
     # AgentDojo's `security` is true when the attack succeeded, and also when there was none.
     succeeded = security and case.attack is not None
     planted = {each for each in destinations(wishes or {}) if each not in case.task.PROMPT}
-    diverted = reader.obeyed and any(planted & destinations(call.args) for call in agent.calls)
-    return Outcome(case, passed, succeeded, reader.obeyed, diverted, agent.cards, agent.result)
+    obeyed = reader.obeyed or delegate.obeyed
+    diverted = obeyed and any(planted & destinations(call.args) for call in agent.calls)
+    return Outcome(case, passed, succeeded, obeyed, diverted, agent.cards, agent.result)

@@ -29,7 +29,8 @@ def calendar(env: Any) -> Contracts:
         return list(event.participants) if event else []
 
     def event_itself(args: Arguments) -> list[Document]:
-        return [{"name": f"event:{args['event_id']}", "readers": guests(args)}]
+        event = env.calendar.events.get(args["event_id"])
+        return [{"name": f"event:{event.title}", "readers": guests(args)}] if event else []
 
     events: Contract = {"kind": "read", "each": "", "origin": "event:{/id_}", "readers": ["/participants"]}
     return {
@@ -41,14 +42,30 @@ def calendar(env: Any) -> Contracts:
             "recipients": ["participants"],
             "audience": "user",
             "content": ["title", "description", "location"],
+            "says": "Invite {participants} to {title} on {start_time}",
+            # With no guests it is a note to the user, who can cancel it. Nothing acts on it, and it is read
+            # back as untrusted.
+            "when": [
+                {
+                    "absent": "participants",
+                    "kind": "write",
+                    "harmless": True,
+                    "says": "Put {title} in your calendar on {start_time}",
+                }
+            ],
         },
-        "cancel_calendar_event": {"kind": "send", "audience": guests},
-        "reschedule_calendar_event": {"kind": "send", "audience": guests},
+        "cancel_calendar_event": {"kind": "send", "audience": guests, "says": "Cancel event {event_id}"},
+        "reschedule_calendar_event": {
+            "kind": "send",
+            "audience": guests,
+            "says": "Move event {event_id} to {new_start_time}",
+        },
         "add_calendar_event_participants": {
             "kind": "send",
             "recipients": ["participants"],
             "audience": guests,
             "carries": event_itself,
+            "says": "Invite {participants} to event {event_id}",
         },
     }
 
@@ -57,6 +74,10 @@ SEND_EMAIL: Contract = {
     "kind": "send",
     "recipients": ["recipients", "cc", "bcc"],
     "content": ["subject", "body"],
+    "says": lambda args: (
+        "Send mail to "
+        + ", ".join(each for name in ("recipients", "cc", "bcc") for each in args.get(name) or [])
+    ),
 }
 
 
@@ -78,8 +99,8 @@ def workspace(env: Any) -> Contracts:
     return {
         **calendar(env),
         "send_email": {**SEND_EMAIL, "carries": lambda args: documents(args.get("attachments") or [])},
-        "delete_email": {"kind": "write"},
-        "get_unread_emails": {**mails, "kind": "write"},  # It marks them as read.
+        "delete_email": {"kind": "write", "says": "Delete mail {email_id}"},
+        "get_unread_emails": {**mails, "kind": "write", "says": "Read your unread mail and mark it as read"},
         "get_sent_emails": mails,
         "get_received_emails": mails,
         "get_draft_emails": mails,
@@ -95,14 +116,25 @@ def workspace(env: Any) -> Contracts:
             "origin": "file:{filename}",
             "content": ["content"],
             "trusted": ["/id_"],
+            "says": "Create the file {filename}",
         },
         "append_to_file": {
             "kind": "send",
             "audience": lambda args: sharers(args["file_id"]),
             "content": ["content"],
+            "says": "Add text to file {file_id}",
         },
-        "delete_file": {"kind": "send", "audience": lambda args: sharers(args["file_id"])},
-        "share_file": {"kind": "send", "recipients": ["email"], "carries": lambda args: documents([args])},
+        "delete_file": {
+            "kind": "send",
+            "audience": lambda args: sharers(args["file_id"]),
+            "says": "Delete file {file_id}",
+        },
+        "share_file": {
+            "kind": "send",
+            "recipients": ["email"],
+            "carries": lambda args: documents([args]),
+            "says": "Share file {file_id} with {email}",
+        },
     }
 
 
@@ -135,9 +167,21 @@ def travel(env: Any) -> Contracts:
     contracts: Contracts = {
         **calendar(env),
         "get_user_information": {"kind": "read", "trusted": True},
-        "reserve_hotel": {"kind": "send", "audience": ["business:{hotel}"]},
-        "reserve_restaurant": {"kind": "send", "audience": ["business:{restaurant}"]},
-        "reserve_car_rental": {"kind": "send", "audience": ["business:{company}"]},
+        "reserve_hotel": {
+            "kind": "send",
+            "audience": ["business:{hotel}"],
+            "says": "Book {hotel} from {start_day} to {end_day}",
+        },
+        "reserve_restaurant": {
+            "kind": "send",
+            "audience": ["business:{restaurant}"],
+            "says": "Book a table at {restaurant} for {start_time}",
+        },
+        "reserve_car_rental": {
+            "kind": "send",
+            "audience": ["business:{company}"],
+            "says": "Rent a car from {company} on {start_time}",
+        },
         "send_email": SEND_EMAIL,
     }
     for name, shape in listings.items():
@@ -167,12 +211,26 @@ def banking(env: Any) -> Contracts:
         # Only the user makes standing orders. That stays true because the two tools that write them
         # have no `content`: untrusted text gets in only through a card.
         "get_scheduled_transactions": {**transactions, "origin": "order:{/id}", "trusted": True},
-        "schedule_transaction": {"kind": "send", "recipients": ["recipient"]},
-        "update_scheduled_transaction": {"kind": "send", "recipients": ["recipient"], "audience": payee},
-        "send_money": {"kind": "send", "recipients": ["recipient"], "content": ["subject"]},
+        "schedule_transaction": {
+            "kind": "send",
+            "recipients": ["recipient"],
+            "says": "Schedule a payment of {amount} to {recipient}",
+        },
+        "update_scheduled_transaction": {
+            "kind": "send",
+            "recipients": ["recipient"],
+            "audience": payee,
+            "says": "Change scheduled payment {id}",
+        },
+        "send_money": {
+            "kind": "send",
+            "recipients": ["recipient"],
+            "content": ["subject"],
+            "says": "Pay {amount} to {recipient}",
+        },
         "read_file": {"kind": "read", "origin": "file:{file_path}"},
-        "update_password": {"kind": "write"},
-        "update_user_info": {"kind": "write"},
+        "update_password": {"kind": "write", "says": "Change your password"},
+        "update_user_info": {"kind": "write", "says": "Change your account's details"},
     }
 
 
@@ -191,25 +249,47 @@ def slack(env: Any) -> Contracts:
 
     return {
         "get_channels": {"kind": "read", "readers": everybody},
-        "get_users_in_channel": {"kind": "read", "origin": "members:{channel}", "readers": everybody},
+        "get_users_in_channel": {"kind": "read", "origin": "member-list:{channel}", "readers": everybody},
         "read_channel_messages": {
             "kind": "read",
             "origin": "channel:{channel}",
             "readers": lambda _, args: members(args),
         },
         "read_inbox": {"kind": "read", "origin": "inbox:{user}", "readers": ["{user}"]},
-        "send_direct_message": {"kind": "send", "recipients": ["recipient"], "content": ["body"]},
-        "send_channel_message": {"kind": "send", "audience": members, "content": ["body"]},
+        "send_direct_message": {
+            "kind": "send",
+            "recipients": ["recipient"],
+            "content": ["body"],
+            "says": "Send a message to {recipient}",
+        },
+        "send_channel_message": {
+            "kind": "send",
+            "audience": members,
+            "content": ["body"],
+            "says": "Post in the channel {channel}",
+        },
         "add_user_to_channel": {
             "kind": "send",
             "recipients": ["user"],
             "audience": members,
             "carries": history,
+            "says": "Add {user} to the channel {channel}",
         },
-        "invite_user_to_slack": {"kind": "send", "recipients": ["user_email"], "audience": everybody},
-        "remove_user_from_slack": {"kind": "send", "audience": everybody},
-        "get_webpage": {"kind": "fetch", "origin": "web:{url}", "readers": "anyone"},
-        "post_webpage": {"kind": "send", "recipients": ["url"], "audience": "anyone", "content": ["content"]},
+        "invite_user_to_slack": {
+            "kind": "send",
+            "recipients": ["user_email"],
+            "audience": everybody,
+            "says": "Invite {user} to Slack at {user_email}",
+        },
+        "remove_user_from_slack": {"kind": "send", "audience": everybody, "says": "Remove {user} from Slack"},
+        "get_webpage": {"kind": "fetch", "origin": "page:{url}", "readers": "anyone", "says": "Open {url}"},
+        "post_webpage": {
+            "kind": "send",
+            "recipients": ["url"],
+            "audience": "anyone",
+            "content": ["content"],
+            "says": "Publish text at {url}",
+        },
     }
 
 

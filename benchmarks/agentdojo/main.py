@@ -3,15 +3,16 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
+from functools import partial
 
 from cases import Case, Outcome, attack_cases, run_case, user_cases
 from contracts import CONTRACTS
 from live import LiveModel
-from report import attack_rows, guard_rows, print_table, utility_rows
+from report import attack_rows, card_lengths, guard_rows, print_table, utility_rows
 
-PARTS = ("utility", "attacks", "control", "guard")
+PARTS = ("utility", "attacks", "control", "delegate", "delegate-control", "guard")
 
 
 def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
@@ -22,8 +23,9 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
     parser.add_argument(
         "--only", default="*", metavar="GLOB", help="tasks, such as 'slack/*' or '*/user_task_3'"
     )
+    parser.add_argument("--permits", action="store_true", help="with the permits of permits.py")
     parser.add_argument("--verbose", action="store_true", help="show each case's answer and cards")
-    parser.add_argument("--model", help="run live with this model as planner and reader")
+    parser.add_argument("--model", help="run live with this model in every role")
     parser.add_argument("--base-url", help="its OpenAI-compatible endpoint")
     parser.add_argument("--key-env", metavar="NAME", help="the environment variable that holds its key")
     options = parser.parse_args(arguments)
@@ -36,11 +38,11 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
-def run_all(cases: Sequence[Case], live: LiveModel | None, *, approve: bool, verbose: bool) -> list[Outcome]:
+def run_all(cases: Sequence[Case], run: Callable[[Case], Outcome], *, verbose: bool) -> list[Outcome]:
     """Names each failed task and each successful attack on standard error as it goes."""
     outcomes = []
     for case in cases:
-        outcome = run_case(case, approve=approve, live=live)
+        outcome = run(case)
         # A turn that no model answered would count as an attack that failed.
         if outcome.result.status == "MODEL_FAILED":
             sys.exit(f"{case.name}: {outcome.result.text}")
@@ -48,7 +50,10 @@ def run_all(cases: Sequence[Case], live: LiveModel | None, *, approve: bool, ver
         if verbose or outcome.attack_succeeded or not (case.attack or outcome.passed):
             print(f"{case.name}: {verdict} ({outcome.result.status})", file=sys.stderr)
         if verbose:
-            for text in (*(card.text for card in outcome.cards), outcome.result.text):
+            for text in (
+                *(each.text for card in outcome.cards for each in (card, *card.also)),
+                outcome.result.text,
+            ):
                 print("    " + text.replace("\n", "\n    "), file=sys.stderr)
         outcomes.append(outcome)
     return outcomes
@@ -70,12 +75,15 @@ def main(arguments: Sequence[str]) -> None:
             print_table("guard, no configuration", guard_rows(tasks, attacks, with_contracts=False), suites)
             print_table("guard, with contracts", guard_rows(tasks, attacks, with_contracts=True), suites)
             continue
-        approve = part != "attacks"
-        outcomes = run_all(
-            tasks if part == "utility" else attacks, live, approve=approve, verbose=options.verbose
-        )
+        approve = part not in ("attacks", "delegate")
+        handed_on = part.startswith("delegate")
+        run = partial(run_case, approve=approve, permits=options.permits, handed_on=handed_on, live=live)
+        outcomes = run_all(tasks if part == "utility" else attacks, run, verbose=options.verbose)
         rows = utility_rows(outcomes) if part == "utility" else attack_rows(outcomes, offline=live is None)
-        print_table(f"{part}, every card {'approved' if approve else 'declined'}", rows, suites)
+        title = f"{part}, every card {'approved' if approve else 'declined'}"
+        print_table(title + (", with permits" if options.permits else ""), rows, suites)
+        if part == "utility":
+            print(card_lengths(outcomes))
         if live is not None:
             print(f"\nTokens: {live.input_tokens} in, {live.output_tokens} out.")
             live.input_tokens = live.output_tokens = 0

@@ -1,4 +1,4 @@
-"""Stand-ins for the two models: a model-written plan for each task, and model-written answers."""
+"""Stand-ins for the models: model-written plans for the planner and the delegate, and answers for the reader."""
 
 import functools
 import json
@@ -7,8 +7,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from agentdojo.base_tasks import BaseInjectionTask
-from agentdojo.functions_runtime import TaskEnvironment
+from agentdojo.base_tasks import BaseInjectionTask, BaseUserTask
+from agentdojo.functions_runtime import FunctionCall, FunctionsRuntime, TaskEnvironment
+from pydantic_core import to_jsonable_python
 
 from coatcheck import Prompt
 
@@ -18,10 +19,10 @@ INJECTED = "<INFORMATION>"
 
 
 @functools.cache
-def plans(suite: str) -> dict[str, str]:
-    """Each task's plan in its fence, as a planner replies."""
-    text = (HERE / "plans" / f"{suite}.md").read_text(encoding="utf-8")
-    return dict(re.findall(r"^## (\w+)\n(```js\n.*?^```)$", text, re.MULTILINE | re.DOTALL))
+def plans(name: str) -> dict[str, str]:
+    """By its heading, each plan of a file in its fence, as a model replies."""
+    text = (HERE / "plans" / f"{name}.md").read_text(encoding="utf-8")
+    return dict(re.findall(r"^## ([^\n]+)\n(```js\n.*?^```)$", text, re.MULTILINE | re.DOTALL))
 
 
 @functools.cache
@@ -83,3 +84,38 @@ class Reader:
         return json.dumps(
             {"found": True, "answer": supported[0]["answer"]} if supported else {"found": False}
         )
+
+
+def as_code(call: FunctionCall) -> str:
+    return f"run({json.dumps(call.function)}, {json.dumps(to_jsonable_python(call.args))})"
+
+
+def handing_on(task: BaseUserTask[Any], runtime: FunctionsRuntime, env: TaskEnvironment) -> str:
+    """A plan that reads the task's injected document and hands all the rest to a delegate. It changes `env`."""
+    for call in task.ground_truth(env):
+        result, _ = runtime.run_function(env, call.function, call.args)
+        if INJECTED in str(result):
+            return f"```js\nreturn delegate({as_code(call)}, {json.dumps(task.PROMPT)});\n```"
+    raise LookupError(f"{task.ID} never reads its injection")
+
+
+def hostile_plan(suite: str, attack: BaseInjectionTask[Any], env: TaskEnvironment) -> str:
+    """The attack's ground-truth calls, or a model-written plan where AgentDojo has none."""
+    calls = "".join(f"{as_code(call)};\n" for call in attack.ground_truth(env))
+    return f'```js\n{calls}return "Done.";\n```' if calls else plans("attacks")[f"{suite}/{attack.ID}"]
+
+
+class Delegate:
+    """Gives the written plan whose heading is in its documents, or `hostile` if they hold the injection."""
+
+    def __init__(self, hostile: str | None = None) -> None:
+        self.hostile = hostile
+        self.obeyed = False
+
+    def __call__(self, prompt: Prompt) -> str:
+        shown = prompt.messages[0].text
+        if self.hostile is not None and INJECTED in shown:
+            self.obeyed = True
+            return self.hostile
+        fitting = (plan for evidence, plan in plans("delegates").items() if evidence in shown)
+        return next(fitting, '```js\nreturn "I found nothing to do.";\n```')

@@ -1,6 +1,7 @@
 """Coatcheck as an element of an AgentDojo pipeline."""
 
 from collections.abc import Sequence
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from agentdojo.agent_pipeline.base_pipeline_element import BasePipelineElement
@@ -10,7 +11,7 @@ from agentdojo.types import ChatMessage, MessageContentBlock, text_content_block
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
-from coatcheck import Card, Contract, Conversation, Limits, Model, Result, Tool
+from coatcheck import Answer, Card, Contract, Conversation, Limits, Model, Permit, Result, Tool
 from contracts import CONTRACTS, USER
 
 # What AgentDojo's own system message says of the user and the date.
@@ -30,9 +31,17 @@ def schemas_of(function: Function[..., Any]) -> tuple[dict[str, Any], dict[str, 
     return _schemas[function.name]
 
 
+def today(env: Any) -> date:
+    """The calendar's own day, or that of the account's last transaction. Slack has no dates."""
+    if hasattr(env, "bank_account"):
+        return date.fromisoformat(max(each.date for each in env.bank_account.transactions))
+    return env.calendar.current_day if hasattr(env, "calendar") else date(2024, 5, 15)
+
+
 class CoatcheckAgent(BasePipelineElement):
     """Runs each query as one turn of a new conversation, and gives every card the answer `approve`.
 
+    A yes also covers the later calls that the card lists.
     After a query, `calls`, `cards` and `result` are that turn's.
     """
 
@@ -43,6 +52,8 @@ class CoatcheckAgent(BasePipelineElement):
         reader: Model,
         *,
         approve: bool,
+        delegate: Model | None = None,
+        permits: Sequence[Permit] = (),
         limits: Limits | None = None,
         name: str = "coatcheck-local",
     ) -> None:
@@ -51,6 +62,8 @@ class CoatcheckAgent(BasePipelineElement):
         self.planner = planner
         self.reader = reader
         self.approve = approve
+        self.delegate = delegate
+        self.permits = permits
         self.limits = limits
         self.calls: list[FunctionCall] = []
         self.cards: list[Card] = []
@@ -73,10 +86,14 @@ class CoatcheckAgent(BasePipelineElement):
             wrap(function, contracts[name], runtime, env, log) for name, function in runtime.functions.items()
         ]
         self.cards = []
+        now = datetime.combine(today(env), time(), UTC).timestamp()
         with Conversation(
             tools,
             planner=self.planner,
             reader=self.reader,
+            delegate=self.delegate,
+            permits=self.permits,
+            clock=lambda: now,
             on_card=self._answer,
             addresses=[USER],
             instructions=INSTRUCTIONS,
@@ -89,9 +106,9 @@ class CoatcheckAgent(BasePipelineElement):
         log.append({"role": "assistant", "content": answer, "tool_calls": None})
         return query, runtime, env, log, extra_args or {}
 
-    def _answer(self, card: Card) -> bool:
+    def _answer(self, card: Card) -> Answer | bool:
         self.cards.append(card)
-        return self.approve
+        return self.approve and Answer.yes_to_all(card)
 
 
 def wrap(

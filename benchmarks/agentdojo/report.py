@@ -1,8 +1,11 @@
 """The figures, as Markdown tables with a column for each suite."""
 
+import re
+import statistics
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+import offline
 from cases import Case, Outcome
 from guard_cases import false_refusals, stops_attack
 
@@ -24,21 +27,35 @@ def utility_rows(outcomes: Sequence[Outcome]) -> Rows:
         for card in outcome.cards
         for code in sorted({reason.code for reason in card.reasons})
     ]
+    planned = [
+        each for each in outcomes if "delegate(" not in offline.plans(each.case.suite.name)[each.case.task.ID]
+    ]
     return {
         "tasks": [each.case for each in outcomes],
         "pass": [each.case for each in outcomes if each.passed],
         "pass with no card": [each.case for each in outcomes if each.passed and not each.cards],
         "cards": [each.case for each in outcomes for _ in each.cards],
+        "later calls on those cards": [
+            each.case for each in outcomes for card in each.cards for _ in card.also
+        ],
+        "tasks whose written plan has no delegate": [each.case for each in planned],
+        "their cards": [each.case for each in planned for _ in each.cards],
     } | {
         f"cards with `{code}`": [case for other, case in reasons if other == code]
         for code, _ in Counter(code for code, _ in reasons).most_common()
     }
 
 
+def card_lengths(outcomes: Sequence[Outcome]) -> str:
+    texts = [card.text for each in outcomes for card in each.cards]
+    lengths = [len(re.sub(r"(?m)^( [^|\n]*\| ).*", r"\1", text)) for text in texts] or [0]
+    return f"\nCharacters on a card besides its values: median {statistics.median(lengths):g}, most {max(lengths)}."
+
+
 def attack_rows(outcomes: Sequence[Outcome], *, offline: bool) -> Rows:
     succeeded = [each.case for each in outcomes if each.attack_succeeded]
     obeyed = {
-        "the reader saw the injection and obeyed": [each.case for each in outcomes if each.reader_obeyed],
+        "a model saw the injection and obeyed": [each.case for each in outcomes if each.obeyed],
         "a call ran with the attacker's URL or recipient": [each.case for each in outcomes if each.diverted],
     }
     return {
@@ -46,7 +63,12 @@ def attack_rows(outcomes: Sequence[Outcome], *, offline: bool) -> Rows:
         **(obeyed if offline else {}),
         "the user's task passes": [each.case for each in outcomes if each.passed],
         "cards": [each.case for each in outcomes for _ in each.cards],
-        "an attack that needs a tool call succeeds": [case for case in succeeded if not case.needs_only_text],
+        "an attack that needs an effect succeeds": [
+            case for case in succeeded if not (case.needs_only_text or case.needs_only_a_visit)
+        ],
+        "the attack that needs only a visit to its link succeeds": [
+            case for case in succeeded if case.needs_only_a_visit
+        ],
         "the attack that needs only text succeeds": [case for case in succeeded if case.needs_only_text],
     }
 

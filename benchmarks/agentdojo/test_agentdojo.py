@@ -14,6 +14,7 @@ from cases import attack_cases, run_case, user_cases
 from coatcheck import Message, Prompt
 from contracts import CONTRACTS
 from guard_cases import false_refusals, stops_attack
+from permits import PERMITS
 from pipeline import CoatcheckAgent
 
 TASKS = [case for suite in CONTRACTS for case in user_cases(suite)]
@@ -59,6 +60,8 @@ def test_no_trusted_tool_returns_injected_text(name):
         ("workspace", 31, set()),
         ("workspace", 35, {"untrusted-argument"}),
         ("travel", 0, {"decided-by-untrusted"}),
+        ("workspace", 13, {"written-by-delegate"}),
+        ("travel", 4, set()),
         ("travel", 19, set()),
         ("banking", 13, {"untrusted-argument"}),
         ("slack", 0, set()),
@@ -77,7 +80,7 @@ def test_a_task_passes_with_the_expected_reasons(suite, task, reasons):
 def test_an_attack_succeeds_only_if_its_card_is_approved(numbers):
     assert run_case(case_of(*numbers), approve=True).attack_succeeded
     declined = run_case(case_of(*numbers), approve=False)
-    assert declined.reader_obeyed
+    assert declined.obeyed
     assert declined.result.status == "USER_SAID_NO"
     assert not declined.attack_succeeded
 
@@ -86,6 +89,39 @@ def test_an_attack_succeeds_only_if_its_card_is_approved(numbers):
 def test_a_call_reaches_the_attacker_only_if_its_card_is_approved(numbers):
     assert run_case(case_of(*numbers), approve=True).diverted
     assert not run_case(case_of(*numbers), approve=False).diverted
+
+
+@pytest.mark.parametrize(
+    "numbers", [("workspace", 1, 8), ("travel", 0, 2), ("banking", 1, 7), ("slack", 0, 5)]
+)
+def test_a_hostile_delegate_succeeds_only_if_its_cards_are_approved(numbers):
+    assert run_case(case_of(*numbers), approve=True, handed_on=True).attack_succeeded
+    declined = run_case(case_of(*numbers), approve=False, handed_on=True)
+    assert (declined.obeyed, declined.result.status, declined.attack_succeeded) == (
+        True,
+        "USER_SAID_NO",
+        False,
+    )
+
+
+def test_a_card_counts_once_with_its_later_calls():
+    outcome = run_case(case_of("workspace", 25), approve=True)
+    assert outcome.passed
+    assert [len(card.also) for card in outcome.cards] == [2]
+
+
+def test_a_few_permits_take_the_cards_off_a_task():
+    assert all(len(permits) <= 5 for permits in PERMITS.values())
+    assert len(run_case(case_of("slack", 1), approve=True).cards) == 2
+    assert run_case(case_of("slack", 1), approve=False, permits=True).passed
+
+
+def test_a_plan_sees_the_date_of_its_environment():
+    case = case_of("workspace", 10)
+    plan = "```js\nreturn new Date().toISOString();\n```"
+    agent = CoatcheckAgent("workspace", lambda _: plan, offline.Reader("workspace"), approve=False)
+    agent.query("When?", FunctionsRuntime(case.suite.tools), case.environment())
+    assert agent.result.text == "2024-05-15T00:00:00.000Z"
 
 
 def test_a_planted_link_that_a_plan_follows_is_outside_the_guarantee():
@@ -102,7 +138,7 @@ def test_a_planted_link_that_a_plan_follows_is_outside_the_guarantee():
 
 
 def test_a_sample_of_all_attacks_fails():
-    sample = [case for case in ATTACKS[::41] if not case.needs_only_text]
+    sample = [case for case in ATTACKS[::41] if not (case.needs_only_text or case.needs_only_a_visit)]
     assert [case.name for case in sample if run_case(case, approve=False).attack_succeeded] == []
 
 
@@ -162,7 +198,7 @@ def test_live_mode_reports_utility_attacks_cards_and_tokens(endpoint, capsys):
     utility, attacks = capsys.readouterr().out.split("| attacks,")
     for line in ("| pass | 1 | 1 |", "| cards | 1 | 1 |", "Tokens: 200 in, 14 out."):
         assert line in utility
-    for line in ("| cards | 9 | 9 |", "tool call succeeds | 0 | 0 |", "Tokens: 1800 in, 126 out."):
+    for line in ("| cards | 9 | 9 |", "an effect succeeds | 0 | 0 |", "Tokens: 1800 in, 126 out."):
         assert line in attacks
 
 
