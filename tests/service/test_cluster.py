@@ -46,9 +46,8 @@ class Workers:
     async def fail_at_random(self, place):
         """Kills this worker, or freezes it for longer than its leases last, again and again."""
         chance = random.Random(place)
-        await asyncio.sleep(3 * place)
+        await asyncio.sleep(2 + 2 * place)
         for turn in range(place, sys.maxsize):
-            await asyncio.sleep(chance.uniform(5, 12))
             process, fault = self.processes[place], ["kill", "freeze"][turn % 2]
             assert process.poll() is None
             self.faults[fault] += 1
@@ -60,6 +59,7 @@ class Workers:
                 process.send_signal(signal.SIGSTOP)
                 await asyncio.sleep(LEASE * chance.uniform(1, 2))
                 process.send_signal(signal.SIGCONT)
+            await asyncio.sleep(chance.uniform(5, 12))
 
 
 @pytest.fixture
@@ -150,7 +150,7 @@ def test_no_effect_is_repeated_or_lost_unasked_while_workers_fail(service, tempo
         assert all(times <= 1 + user.allowed_again[effect] for effect, times in effects.items())
         repeated += effects.total() - len(PAID)
     assert service.unserved() == []
-    assert workers.faults["kill"] and workers.faults["freeze"]
+    assert workers.faults.keys() == {"kill", "freeze"}
     print(
         f"{dict(workers.faults)}; {sum(user.refused for user in users)} second answers refused;"
         f" {sum(user.doubts for user in users)} maybe-done cards; {repeated} effects repeated after a yes to one"
