@@ -7,16 +7,16 @@
 
 #include "clients/mcp_client.hpp"
 #include "clients/mcp_headers.hpp"
-#include "clients/pins.hpp"
 #include "conversation/schema.hpp"
+#include "host/files.hpp"
 #include "kernel/contract.hpp"
-#include "url/text.hpp"
+#include "models/pins.hpp"
 
 namespace coatcheck {
 namespace clients {
 namespace {
 
-constexpr std::size_t longest_name = 128;
+using models::Pins;
 
 struct Listing {
   std::shared_ptr<McpClient> client;
@@ -52,10 +52,10 @@ std::vector<Listing> list_all(const std::vector<McpServer>& servers, const Limit
   return listings;
 }
 
-Json schema_in(const Json& described, const char* key) {
-  const Json& schema = member(described, key);
-  if (!schema.is_null() && !schema.is_object()) throw Error(std::string("its ") + key + " is not an object");
-  return schema;
+Pins::Server pinned_as(const McpServer& server) {
+  Pins::Server pinned{server.name, {server.url, server.command, server.cwd.string()}};
+  pinned.launch.insert(pinned.launch.end(), server.args.begin(), server.args.end());
+  return pinned;
 }
 
 Offer offer_of(const std::shared_ptr<McpClient>& client, const Json& described) {
@@ -73,11 +73,9 @@ Offer offer_of(const std::shared_ptr<McpClient>& client, const Json& described) 
                        });
   const auto on_break = may_act ? McpClient::OnBreak::fail : McpClient::OnBreak::send_again;
   try {
-    if (own_name.empty() || own_name.size() > longest_name || text::escape_line(own_name) != own_name) {
-      throw Error("its name is empty, longer than 128 bytes, or holds an invisible character");
-    }
-    tool.input_schema = schema_in(described, "inputSchema");
-    tool.output_schema = schema_in(described, "outputSchema");
+    const Json definition = models::definition_in(described);
+    tool.input_schema = definition.at("inputSchema");
+    tool.output_schema = definition.at("outputSchema");
     const MirroredArguments mirrored(client->mirrors_arguments() ? tool.input_schema : Json());
     const auto form = models::ResultForm::of(tool.contract, tool.output_schema);
     tool.call = [=](const Json& arguments, const std::stop_token& stop) {
@@ -93,17 +91,16 @@ Offer offer_of(const std::shared_ptr<McpClient>& client, const Json& described) 
 void check_pin(Offer& offer, const McpServer& server, const std::vector<std::string>& accept, Pins& pins) {
   const std::string own_name = offer.tool.name.substr(server.prefix.size());
   const Json definition = definition_of(offer.tool);
-  std::optional<Json> earlier = pins.check(server, own_name, definition);
+  std::optional<Json> earlier = pins.check(pinned_as(server), own_name, definition);
   if (!earlier) return;
   offer.earlier = std::move(*earlier);
   if (std::ranges::count(accept, offer.tool.name) > 0) {
-    pins.pin(server, own_name, definition);
+    pins.pin(pinned_as(server), own_name, definition);
     offer.standing = Offer::Standing::accepted;
     return;
   }
   offer.standing = Offer::Standing::unaccepted;
-  offer.problem = offer.earlier.is_null() ? "it is new since the server's tools were pinned"
-                                          : "its description or schema changed since it was pinned";
+  offer.problem = models::why_unpinned(offer.earlier);
 }
 
 /// Throws unless each name is one tool's, and each name to accept is a tool's.
@@ -144,18 +141,24 @@ std::vector<Offer> list_offers(const std::vector<McpServer>& servers, const McpO
                                const std::stop_token& stop) {
   std::vector<Offer> offers;
   const std::vector<Listing> listings = list_all(servers, options.limits, stop);
-  std::optional<Pins> pins;
-  if (!listings.empty())
-    pins.emplace(options.pins_file.empty() ? state_folder() / "pins.json" : options.pins_file);
+  if (listings.empty()) {
+    check_names(offers, options.accept);
+    return offers;
+  }
+  const std::filesystem::path file =
+      options.pins_file.empty() ? state_folder() / "pins.json" : options.pins_file;
+  make_private_folder(file.parent_path());
+  const Descriptor lock = wait_for_lock(file);
+  Pins pins(read_if_present(file), file.string());
   for (const auto& [client, tools] : listings) {
     for (const Json& described : tools) {
       Offer& offer = offers.emplace_back(offer_of(client, described));
-      if (offer.problem.empty()) check_pin(offer, client->server(), options.accept, *pins);
+      if (offer.problem.empty()) check_pin(offer, client->server(), options.accept, pins);
     }
-    pins->mark_used(client->server());
+    pins.mark_used(pinned_as(client->server()));
   }
   check_names(offers, options.accept);
-  if (pins) pins->save();
+  if (const std::optional<std::string> text = pins.changed_text()) write_atomically(file, *text);
   return offers;
 }
 
