@@ -18,16 +18,19 @@ add_library(exchange OBJECT native/exchange.cpp)
 wasm_module(
   core
   SOURCES native/core.cpp native/conversation.cpp native/guard.cpp native/hook.cpp native/models.cpp
-          ${PROJECT_SOURCE_DIR}/src/worker/url_parts.cpp
+          native/pins.cpp ${PROJECT_SOURCE_DIR}/src/worker/url_parts.cpp
   LINKS coatcheck_conversation coatcheck_guard coatcheck_hook coatcheck_models)
 wasm_module(lower SOURCES native/lower.cpp LINKS coatcheck_plan)
 
 # The two imports of native/hook.cpp, which src/hook/cli.ts replaces.
 file(CONFIGURE OUTPUT hook_imports.js CONTENT "addToLibrary({call_machine: () => abort(), take_reply: () => abort()});")
 target_link_options(core_wasm PRIVATE --js-library=${CMAKE_CURRENT_BINARY_DIR}/hook_imports.js)
-# Only the command runs these, so they are compiled for size.
-target_compile_options(coatcheck_hook PRIVATE -Oz)
-target_compile_options(coatcheck_toml PRIVATE -Oz)
+
+# These run once for a plan, a request or a tool call, so they are compiled for size.
+foreach(library IN ITEMS coatcheck_guard coatcheck_hook coatcheck_models coatcheck_plan coatcheck_toml cmark)
+  target_compile_options(${library} PRIVATE -Oz)
+endforeach()
+set_source_files_properties(native/guard.cpp native/hook.cpp native/models.cpp native/pins.cpp PROPERTIES COMPILE_OPTIONS -Oz)
 
 # A call that may unwind goes through JavaScript, which is slow. ada reports errors by value.
 target_compile_options(ada PRIVATE -fignore-exceptions)

@@ -21,6 +21,8 @@ struct Call {
 /// A conversation or a guard, as the function that serves the calls made on it.
 using Object = std::function<std::string(const Call&)>;
 
+/// The tools of an MCP server that are left out, and as the body the new text of the pins, if they changed.
+[[nodiscard]] std::string check_pins(const Call& call);
 [[nodiscard]] Object open_conversation(const Call& call);
 [[nodiscard]] Object open_guard(const Call& call);
 [[nodiscard]] Object open_model(const Call& call);

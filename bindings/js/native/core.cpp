@@ -30,6 +30,7 @@ std::string serve(std::string_view request) {
   const std::size_t end = request.find('\n');
   const Json head = parse_json(request.substr(0, end));
   const Call call{head.at("method").as_string(), head.as_object(), request.substr(end + 1)};
+  if (call.method == "pins") return check_pins(call);
   if (call.method == "url") return parse_url(parse_json(call.body));
   if (call.method == "mcp") return mcp_result(call);
   if (call.method == "hook") return run_hook_command(call);

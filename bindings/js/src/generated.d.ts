@@ -5,6 +5,12 @@ declare module "#generated/*" {
   export default load;
 }
 
+/** The `tools` table of each file in contracts/, by the file's name. */
+declare module "#ready-made" {
+  const contracts: Record<string, Record<string, import("./tool.ts").Contract>>;
+  export default contracts;
+}
+
 declare module "#guest-runtime" {
   export function start(program: unknown): string;
   export function resume(message: string): string;

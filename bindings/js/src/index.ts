@@ -1,8 +1,13 @@
-export { Conversation, type ConversationOptions, type ResumeOptions, type RunOptions } from "./conversation.ts";
+export { PARK, SKIP } from "./answers.ts";
+export { Conversation } from "./conversation.ts";
 export { CoatcheckError, PromptTooLong } from "./errors.ts";
 export { Guard, type GuardOptions, type GuardRequest, type JudgedCall } from "./guard.ts";
+export { type McpClient, type McpOptions, mcpTools, type PinChange, readyMade } from "./mcp.ts";
 export { mcpResult } from "./models/mcp.ts";
 export { anthropic, openai, type ServerModel, type ServerOptions } from "./models/servers.ts";
+export type { ConversationOptions, ResumeOptions, RunOptions } from "./options.ts";
 export { browserStore } from "./stores/browser.ts";
-export { type Contract, type JsonSchema, type Readers, type StandardSchema, tool, type Tool, type Tools } from "./tool.ts";
+export { tool } from "./tool.ts";
+export type { Contract, JsonSchema, Readers, StandardSchema, Tool, Tools, When } from "./tool.ts";
+export type { Span, Tracer } from "./tracing.ts";
 export type * from "./types.ts";

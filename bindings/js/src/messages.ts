@@ -19,8 +19,11 @@ export interface Lease {
 
 export type Role = "guest" | "realm";
 
-/** The assets come first, and are answered with "ready". A request is answered with the worker's reply. */
-export type ToThread = Assets | [role: Role, message: string, lease: Lease | undefined];
+/**
+ * The assets come first, and are answered with "ready". A request is answered with the worker's reply.
+ * "drop" replaces the guest's instances, and has no answer.
+ */
+export type ToThread = Assets | "drop" | [role: Role, message: string, lease: Lease | undefined];
 
 /** After an error the thread has dropped that role's instances, and can go on. */
 export type FromThread = string | { error: string };

@@ -1,14 +1,14 @@
 // What the core asks of its host (native/conversation.cpp), and how the app's functions serve it.
 
-import { messageOf } from "./errors.ts";
+import { messageOf, PromptTooLong } from "./errors.ts";
 import { toJson } from "./json.ts";
 import { parseArguments, type Tool } from "./tool.ts";
-import type { CallOptions, Card, Json, JsonObject, Model, Prompt, Result } from "./types.ts";
+import type { CallOptions, Card, Json, JournalWrite, JsonObject, Model, ModelReply, ModelRole, Prompt, Result } from "./types.ts";
 
 interface ContractRequest {
   kind: "contract";
   tool: string;
-  key: "readers" | "audience" | "carries";
+  key: "readers" | "audience" | "carries" | "says";
   arguments: JsonObject;
   result: Json;
 }
@@ -18,13 +18,18 @@ export type Request =
   | { kind: "card"; card: Card }
   | { kind: "tool"; tool: string; arguments: JsonObject }
   | ContractRequest
-  | { kind: "planner" | "reader"; prompt: Prompt }
+  | { kind: "model"; role: ModelRole; prompt: Prompt }
+  | { kind: "journal"; how: JournalWrite }
   | { kind: "guest" | "realm" | "drop" | "save" };
 
 export interface Reply {
-  form: "text" | "json" | "failure" | "limit";
+  form: "text" | "json" | "model" | "failure" | "limit";
   body: string;
+  usage?: ModelReply["usage"];
 }
+
+/** The reply to a request that only had to be carried out. */
+export const DONE: Reply = { form: "json", body: "null" };
 
 export function failure(thrown: unknown): Reply {
   return { form: "failure", body: messageOf(thrown) };
@@ -44,11 +49,18 @@ export function jsonReply(value: unknown, valueBytes: number): Reply {
 }
 
 export async function askModel(model: Model | undefined, prompt: Prompt, options: CallOptions): Promise<Reply> {
-  if (!model) throw new Error("no model is configured: give the option `planner`");
-  const reply: unknown = await model(prompt, options);
-  const body = typeof reply === "object" && reply !== null && "text" in reply ? reply.text : reply;
-  if (typeof body !== "string") throw new TypeError("the model's function must return a string, or { text, usage }");
-  return { form: "text", body };
+  if (!model) throw new Error("no model is configured: give the option `planner` or `reader`");
+  let reply: unknown;
+  try {
+    reply = await model(prompt, options);
+  } catch (error) {
+    if (error instanceof PromptTooLong) return { form: "limit", body: error.message };
+    throw error;
+  }
+  const { text, usage } = (typeof reply === "string" ? { text: reply } : Object(reply)) as Partial<ModelReply>;
+  if (typeof text !== "string") throw new TypeError("the model's function must return a string, or { text, usage }");
+  const counts = Object.entries(usage ?? {}).filter(([, count]) => Number.isSafeInteger(count));
+  return { form: "model", body: text, usage: Object.fromEntries(counts) };
 }
 
 export async function callTool(tool: Tool<unknown>, args: JsonObject, options: CallOptions): Promise<unknown> {
@@ -66,5 +78,6 @@ export async function askContract(tool: Tool<unknown>, request: ContractRequest)
   }
   if (request.key === "audience" && typeof contract?.audience === "function") return contract.audience(args);
   if (request.key === "carries" && contract?.carries) return contract.carries(args);
+  if (request.key === "says" && typeof contract?.says === "function") return contract.says(args);
   throw new Error(`the contract's "${request.key}" is no longer a function`);
 }

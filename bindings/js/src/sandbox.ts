@@ -71,6 +71,11 @@ class Thread {
     return reply;
   }
 
+  /** Messages are taken in order, so no later request can reach the old guest. */
+  dropGuest(): void {
+    if (!this.#starting) this.#port?.post("drop");
+  }
+
   end(reply: Reply = { form: "failure", body: "the sandbox was stopped" }): void {
     this.#port?.terminate();
     this.#port = undefined;
@@ -123,7 +128,7 @@ export class Sandbox {
 
   /** Ends the guest, with all that it has been told. */
   dropGuest(): void {
-    this.#thread?.end();
+    (this.#thread ?? idle.find((thread) => thread.owner === this.#owner))?.dropGuest();
   }
 
   /** Gives the thread back at the end of a turn. */

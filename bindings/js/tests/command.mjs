@@ -6,7 +6,7 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
-import { Conversation, Guard, mcpResult, openai } from "coatcheck";
+import { Conversation, Guard, mcpTools, openai } from "coatcheck";
 import { fileStore } from "coatcheck/file-store";
 import { parse } from "smol-toml";
 
@@ -33,29 +33,22 @@ function connect({ command: program, args }) {
     });
 }
 
-async function toolsOf(server) {
+async function toolsOf([name, server]) {
   const ask = connect(server);
-  const tools = {};
   await ask("initialize", { protocolVersion: "2025-11-25" });
-  let cursor;
-  do {
-    const page = await ask("tools/list", { cursor });
-    for (const { name, description, inputSchema: input, outputSchema } of page.tools) {
-      const contract = config.tools?.[name];
-      const call = async (args) => mcpResult(await ask("tools/call", { name, arguments: args }), { contract, outputSchema });
-      tools[name] = { description, input, contract, call };
-    }
-    cursor = page.nextCursor;
-  } while (cursor);
-  return tools;
+  const client = { listTools: (params) => ask("tools/list", params ?? {}), callTool: (params) => ask("tools/call", params) };
+  return mcpTools(client, { name, contracts: config.tools, include: server.include });
 }
 
 async function converse() {
   const model = (table) => table && openai({ baseUrl: table.base_url, model: table.model });
   const conversation = await Conversation.create({
-    tools: Object.assign({}, ...(await Promise.all(Object.values(config.servers ?? {}).map(toolsOf)))),
+    tools: Object.assign({}, ...(await Promise.all(Object.entries(config.servers ?? {}).map(toolsOf)))),
     planner: model(config.planner),
     reader: model(config.reader),
+    delegate: model(config.delegate),
+    permits: config.permits,
+    journal: config.journal,
     addresses: config.user?.addresses,
     timeZone: config.user?.time_zone,
     limits: config.limits,
@@ -63,10 +56,10 @@ async function converse() {
     onCard: (card) => new Promise(() => print({ event: "card", ...card })),
   });
   createInterface(process.stdin).on("line", (line) => {
-    const { card, approve, note, stop } = JSON.parse(line);
+    const { card, note, stop, ...answer } = JSON.parse(line);
     if (stop) conversation.stop();
     else if (note) conversation.note(note);
-    else conversation.answer(card, approve);
+    else conversation.answer(card, answer);
   });
   const turn = { unattended: options.unattended, plan: options.plan && readFileSync(options.plan, "utf8") };
   const result = await (command === "run" ? conversation.run(sentence, turn) : conversation.resume());

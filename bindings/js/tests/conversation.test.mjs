@@ -180,8 +180,7 @@ test("any text crosses whole, and a result that JSON can't carry fails the call"
 test("a model that throws, or returns no text, ends the turn as MODEL_FAILED with the cause", async () => {
   for (const [planner, cause] of [
     [() => Promise.reject(new Error("no credit")), /no credit/],
-    [() => ({ text: "" }), /must return a string/],
-    [undefined, /planner/],
+    [() => ({ content: "" }), /must return a string/],
   ]) {
     const result = await (await office({ planner })).run();
     assert.equal(result.status, "MODEL_FAILED");
@@ -203,6 +202,7 @@ test("misuse is an error that names the cause", async () => {
     [{ tools: { a: { input: z.object({ at: z.date() }), call() {} } } }, /input of a/],
     [withContract({ kind: "read", reeders: "anyone" }), /reeders/],
     [withContract({ kind: "read", block: () => true }), /block/],
+    [{ tools: { a: { concurrency: 0, call() {} } } }, /concurrency/],
     [{ limits: { speed: 1 } }, /speed/],
     [{ limits: { commands: 1.5 } }, /commands/],
     [{ timeZone: "Mars/Olympus" }, /Mars/],

@@ -36,8 +36,8 @@ for (const [name, { before, asked }] of Object.entries(APPS)) {
   });
 }
 
-test("the adapters' types keep those of the frameworks", async () => {
+test("the package's types fit those of the frameworks, the MCP SDK and OpenTelemetry", async () => {
   const options = ["--ignoreConfig", "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022"];
-  const run = promisify(execFile)(process.execPath, ["node_modules/typescript/bin/tsc", ...options, "tests/frameworks.mts"], { cwd });
+  const run = promisify(execFile)(process.execPath, ["node_modules/typescript/bin/tsc", ...options, "tests/frameworks.mts", "tests/peers.mts"], { cwd });
   assert.equal((await run.catch((failure) => failure)).stdout, "");
 });

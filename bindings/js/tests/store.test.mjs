@@ -25,7 +25,7 @@ test("a stopped turn resumes from its file, which holds no value, and repeats no
   await first.conversation.close();
   assert.doesNotMatch(readFileSync(path, "utf8"), /zqx/);
   assert.equal(statSync(path).mode & 0o777, 0o600);
-  assert.deepEqual(readdirSync(folder).filter((name) => name.startsWith("stopped")), ["stopped.json"]);
+  assert.deepEqual(readdirSync(folder).filter((name) => name.startsWith("stopped")), ["stopped.json", "stopped.json.journal"]);
 
   const second = await office({ store: fileStore(path), onCard: () => true });
   assert.equal((await second.conversation.resume()).answer, "sent");

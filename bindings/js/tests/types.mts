@@ -1,6 +1,6 @@
 // Compiled against the installed package, and never run.
 
-import { Conversation, Guard, openai, type Status, tool } from "coatcheck";
+import { Conversation, Guard, openai, PARK, SKIP, type Status, tool } from "coatcheck";
 import { fileStore } from "coatcheck/file-store";
 import { z } from "zod";
 
@@ -11,6 +11,8 @@ const append = tool({
     kind: "write",
     audience: async ({ file }) => [file.toLowerCase()],
     readers: (result: { owner: string }) => [result.owner],
+    says: ({ file }) => `Add to ${file}?`,
+    when: [{ absent: "file", kind: "write", harmless: true }],
     carries: ({ file }) => [{ name: file, readers: "user" }],
   },
   call: async ({ file, times }, { signal }) => (signal.aborted ? "" : file.repeat(times)),
@@ -31,4 +33,9 @@ const conversation = await Conversation.create({
   onEvent: (event) => event.event === "step" && event.origins.join(),
 });
 export const status: Status = (await conversation.run("Go.")).status;
+export async function typedAnswer(): Promise<number | string | undefined> {
+  const result = await conversation.run("Count.", { answerSchema: z.object({ total: z.number() }) });
+  return result.status === "ok" ? result.answer.total : result.card?.id;
+}
+await Conversation.create({ onCard: async ({ also: [next] }) => (next ? { approve: true, also: { [next.id]: SKIP } } : PARK) });
 export const verdicts: string[] = (await Guard.create()).judge({ messages: [] }).map((call) => call.verdict);

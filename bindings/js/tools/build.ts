@@ -3,9 +3,10 @@
 
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build, type BuildOptions } from "esbuild";
+import { parse } from "smol-toml";
 import { mergeInvokes } from "./invokes.ts";
 
 const modules = resolve(process.argv[2] ?? "");
@@ -26,6 +27,7 @@ async function bundle(entry: string, options: BuildOptions, platform = "browser"
     external: ["node:*"],
     alias: {
       "#platform": `./src/platform/${platform}.ts`,
+      "#ready-made": join(modules, "ready_made.json"),
       "#guest-runtime": join(ROOT, "src/plan/guest/main.ts"),
       "#realm-runtime": join(ROOT, "src/worker/realm/main.ts"),
       ...Object.fromEntries(MODULES.map((name) => [`#generated/${name}`, join(modules, `${name}.mjs`)])),
@@ -38,6 +40,13 @@ async function bundle(entry: string, options: BuildOptions, platform = "browser"
 /** The loaders are handed compiled modules. Their own way to find a file would mislead a bundler. */
 function withoutOwnFiles(script: string): string {
   return script.replace(/new URL\("(?:core|lower|emscripten-module)\.wasm",[^)]*\)\.href/g, `""`);
+}
+
+function writeReadyMade(): void {
+  const folder = join(ROOT, "contracts");
+  const files = readdirSync(folder).filter((file) => file.endsWith(".toml"));
+  const entries = files.map((file) => [basename(file, ".toml"), parse(readFileSync(join(folder, file), "utf8"))["tools"]]);
+  writeFileSync(join(modules, "ready_made.json"), JSON.stringify(Object.fromEntries(entries)));
 }
 
 async function writeScripts(): Promise<void> {
@@ -89,9 +98,11 @@ cpSync(join(QUICKJS, "dist/emscripten-module.wasm"), "dist/quickjs.wasm");
 cpSync(join(ROOT, "LICENSE"), "dist/licenses/coatcheck");
 cpSync(join(QUICKJS, "LICENSE"), "dist/licenses/quickjs");
 cpSync(join(dependencies, "sources/cmarkgfm/third_party/cmark/COPYING"), "dist/licenses/cmark-gfm");
+cpSync(join(dependencies, "sources/pynacl/src/libsodium/LICENSE"), "dist/licenses/libsodium");
 for (const name of ["ada_url", "tree_sitter", "tree_sitter_bash", "tree_sitter_javascript"]) {
   cpSync(join(dependencies, "sources", name, "LICENSE"), `dist/licenses/${name}`);
 }
+writeReadyMade();
 await writeScripts();
 await writeImages();
 await writeExample();

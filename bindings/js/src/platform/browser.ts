@@ -2,6 +2,8 @@
 
 import type { FromThread, Port, PortListener } from "../messages.ts";
 
+export { updatePins } from "../stores/browser.ts";
+
 /** Resolves after the tasks that are waiting. A timer would take a second or more in a hidden tab. */
 export function nextTask(): Promise<unknown> {
   return new Promise((resolve) => {

@@ -5,6 +5,7 @@ import { Worker } from "node:worker_threads";
 import type { FromThread, Port, PortListener } from "../messages.ts";
 
 export { setImmediate as nextTask } from "node:timers/promises";
+export { updatePins } from "../stores/pins_file.ts";
 
 export function readAsset(url: URL): Promise<ArrayBuffer> {
   // An asynchronous read takes several trips to the thread pool, and so longer than this one blocks.

@@ -1,54 +1,25 @@
 // The entry point coatcheck/file-store, for Node.
 
-import { link, mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { constants, writeFileSync } from "node:fs";
+import { link, mkdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { newSecret } from "../secret.ts";
-import type { OpenStore, Store } from "../types.ts";
+import type { JournalWrite, OpenStore, Store } from "../types.ts";
 import { claim } from "./claims.ts";
+import { allow, readIfPresent, stateFolder, writeDurably } from "./files.ts";
 
 export interface FileStoreOptions {
   /** At least 16 secret characters. Defaults to a key that is kept under XDG_STATE_HOME. */
   key?: string;
 }
 
-/** For `catch`: turns errors of these codes into undefined. */
-function allow(...codes: string[]): (error: NodeJS.ErrnoException) => undefined {
-  return (error) => {
-    if (!codes.includes(error.code ?? "")) throw error;
-  };
-}
-
-async function syncFolder(path: string): Promise<void> {
-  if (process.platform === "win32") return; // It can't open a folder.
-  const folder = await open(path);
-  try {
-    await folder.sync();
-  } finally {
-    await folder.close();
-  }
-}
-
-/** Writes `draft`, over any that a killed process left, and has `publish` put it at `path` in one step. */
-async function writeDurably(path: string, draft: string, text: string, publish: typeof rename): Promise<void> {
-  await rm(draft, { force: true });
-  try {
-    await writeFile(draft, text, { flag: "wx", mode: 0o600, flush: true });
-    await publish(draft, path);
-  } finally {
-    await rm(draft, { force: true });
-  }
-  await syncFolder(dirname(path));
-}
-
 async function machineKey(): Promise<string> {
-  const home = process.env["XDG_STATE_HOME"];
-  const path = join(home?.length ? home : join(homedir(), ".local", "state"), "coatcheck", "javascript.key");
-  const key = await readFile(path, "utf8").catch(allow("ENOENT"));
+  const path = join(stateFolder(), "javascript.key");
+  const key = await readIfPresent(path);
   if (key !== undefined) return key;
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await mkdir(stateFolder(), { recursive: true, mode: 0o700 });
   const draft = `${path}.${newSecret().slice(0, 16)}.tmp`;
-  await writeDurably(path, draft, newSecret(), link).catch(allow("EEXIST")); // Another process made it first.
+  await writeDurably(path, newSecret(), link, draft).catch(allow("EEXIST")); // Another process made it first.
   return readFile(path, "utf8");
 }
 
@@ -60,16 +31,37 @@ function lock(path: string): () => Promise<void> {
   return () => Promise.resolve().then(claimed.release);
 }
 
-/** Keeps a conversation in a file that only its owner can read, for one process of this machine at a time. */
+async function writeJournal(path: string, text: string, how: JournalWrite): Promise<void> {
+  if (how === "replace") return text ? writeDurably(path, text, rename) : rm(path, { force: true });
+  // It must be there already: its later lines are worth nothing without its first.
+  const flag = constants.O_WRONLY | constants.O_APPEND | constants.O_NOFOLLOW;
+  if (how === "commit") return writeFile(path, text, { flag, flush: true });
+  // This waits for no disk, and so is quicker than a trip to the thread pool. Node's types lack a numeric flag.
+  writeFileSync(path, text, { flag: flag as unknown as string });
+}
+
+/**
+ * Keeps a conversation in a file, and its journal in FILE.journal. Only their owner can read them, and one
+ * process of this machine has them at a time.
+ */
 export function fileStore(file: string, options: FileStoreOptions = {}): Store {
-  const path = resolve(file);
+  const given = resolve(file);
   return {
     async open(): Promise<OpenStore> {
       const key = options.key ?? (await machineKey());
+      // All names of the file share one lock, and a save replaces the file, not a link to it.
+      const path = (await realpath(given).catch(allow("ENOENT"))) ?? given;
       const close = lock(path);
       try {
-        const state = await readFile(path, "utf8").catch(allow("ENOENT"));
-        return { key, state, save: (next) => writeDurably(path, `${path}.coatcheck-draft`, next, rename), close };
+        await rm(`${path}.journal.coatcheck-draft`, { force: true }); // A crash at a turn's end leaves it.
+        return {
+          key,
+          state: await readIfPresent(path),
+          journal: await readIfPresent(`${path}.journal`),
+          save: (state) => writeDurably(path, state, rename),
+          saveJournal: (text, how) => writeJournal(`${path}.journal`, text, how),
+          close,
+        };
       } catch (error) {
         await close();
         throw error;

@@ -16,6 +16,8 @@ class Workers {
   readonly #assets: Assets;
   #timeZone = "UTC";
   #guest: Guest | undefined;
+  /** Started ahead of need, and told nothing yet. */
+  #spare: Promise<Guest> | undefined;
   #realms: Realms | undefined;
 
   constructor(assets: Assets) {
@@ -25,7 +27,7 @@ class Workers {
   async reply(role: Role, message: string, lease: Lease | undefined): Promise<string> {
     if (lease) this.#take(lease);
     try {
-      if (role === "guest") return (this.#guest ??= await Guest.start(this.#assets)).reply(message);
+      if (role === "guest") return (this.#guest ??= await this.#newGuest()).reply(message);
       return await (this.#realms ??= new Realms(this.#assets, this.#timeZone)).reply(message);
     } catch (error) {
       if (role === "guest") this.#guest = undefined;
@@ -34,6 +36,18 @@ class Workers {
       if (limit === undefined) throw error;
       return JSON.stringify({ limit });
     }
+  }
+
+  dropGuest(): void {
+    this.#guest = undefined;
+    this.#spare ??= Guest.start(this.#assets);
+    this.#spare.catch(() => undefined); // The request that takes it gets the error.
+  }
+
+  #newGuest(): Promise<Guest> {
+    const guest = this.#spare ?? Guest.start(this.#assets);
+    this.#spare = undefined;
+    return guest;
   }
 
   #take({ renew, timeZone }: Lease): void {
@@ -47,7 +61,9 @@ class Workers {
 export function serve(post: (message: FromThread) => void): (message: ToThread) => void {
   let workers: Workers | undefined;
   return (message) => {
-    if (Array.isArray(message)) {
+    if (message === "drop") {
+      workers?.dropGuest();
+    } else if (Array.isArray(message)) {
       workers?.reply(...message).then(post, (error: unknown) => {
         post({ error: messageOf(error) });
       });
