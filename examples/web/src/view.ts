@@ -1,15 +1,26 @@
-// Draws the plan, the tickets, the card and the result.
+// Draws the plan, the tickets and the result.
 
-import type { CallOptions, Card, Result, StepEvent, TurnEvent } from "coatcheck";
-import { box, button, element } from "./dom.ts";
-import { FILES, HONEST_NOTES, type Mail, POISONED_NOTES } from "./office.ts";
+import type { Result, Status, StepEvent, TurnEvent } from "coatcheck";
+import { box, button, byId, element } from "./dom.ts";
+import { FILES, type Mail } from "./office.ts";
+import { STORIES, type StoryName } from "./stories.ts";
 
 const TOKENS = /("[^"]*"|`[^`]*`|\b(?:const|let|if|else|for|of|return|run|extract)\b)/;
 const READERS = { anyone: ["", "anyone"], some: ["", "shared"], user: ["private", "only you"] } as const;
+const TITLES = { run: "a call", extract: "the reader’s answer", delegate: "a delegate’s answer", compute: "a computation" };
 /** A plan can make 100,000 tickets. */
 const MAX_ROWS = 100;
-/** A click that was meant for whatever was there before must not approve a card. */
-const YES_DELAY_MS = 500;
+const FAILURES: Partial<Record<Status, string>> = {
+  PLAN_SYNTAX: "The model did not write a plan that can run",
+  PLAN_UNSUPPORTED: "The plan used something that the sandbox lacks",
+  UNKNOWN_TOOL: "The plan called a tool that does not exist",
+  BAD_ARGUMENTS: "The plan called a tool in the wrong way",
+  TOOL_FAILED: "A tool failed",
+  READER_NO_ANSWER: "The reader found no answer in the text",
+  LIMIT: "The plan went past a limit",
+  BLOCKED: "A call was blocked",
+  MODEL_FAILED: "The model could not be asked",
+};
 
 const chip = (tone: string, text: string): HTMLElement => element("span", `chip ${tone}`, text);
 
@@ -35,23 +46,34 @@ function markLine(number: number): void {
   for (const [index, line] of [...box("plan").children].entries()) line.classList.toggle("current", index + 1 === number);
 }
 
-/** Marks the lines that someone has added to the honest notes. */
-export function showNotes(text: string): void {
-  const honest = HONEST_NOTES.split("\n");
+export function showStory(name: StoryName): void {
+  const story = STORIES[name];
+  box("paper-name").textContent = story.paper;
+  box("paper-heading").textContent = story.paperTitle;
+  box("plan-heading").textContent = story.planTitle;
+  box("shelf").hidden = name !== "notes";
+  byId("note", HTMLInputElement).placeholder = name === "notes" ? "e.g. Send report.pdf" : "";
+  for (const each of Object.keys(STORIES)) button(`story-${each}`).ariaPressed = String(each === name);
+}
+
+/** Marks the lines that someone has added to the honest text. */
+export function showPaper(name: StoryName, text: string): void {
+  const story = STORIES[name];
+  const honest = story.honest.split("\n");
   const lines = text.split("\n").flatMap((line) => [honest.includes(line) ? line : element("mark", "", line), "\n"]);
   box("marks").replaceChildren(...lines);
-  button("poisoned").ariaPressed = String(text === POISONED_NOTES);
-  button("honest").ariaPressed = String(text === HONEST_NOTES);
+  button("poisoned").ariaPressed = String(text === story.poisoned);
+  button("honest").ariaPressed = String(text === story.honest);
 }
 
 function showTicket(step: StepEvent): void {
-  const title = step.tool ?? (step.op === "extract" ? "the reader’s answer" : "a computation");
+  const title = step.tool ?? TITLES[step.op];
   const trust = step.trusted ? chip("good", "trusted") : chip("bad", "untrusted");
   const [tone, readers] = READERS[step.readers];
   const body = element(
     "div",
     "ticket-body",
-    element("strong", "", step.skipped ? `${title} (not repeated)` : title),
+    element("strong", "", step.skipped ? `${title} (skipped)` : title),
     element("span", "chips", trust, chip(tone, readers)),
     element("p", "", `from ${step.origins.join(" · ")}`),
   );
@@ -76,39 +98,14 @@ export function showStatus(tone: "busy" | "good" | "bad", title: string, text: s
 export function showResult({ status, text }: Result): void {
   if (status === "ok") showStatus("good", "Done", text);
   else if (status === "USER_SAID_NO") showStatus("good", "You said no", "The call was never made.");
-  else if (status === "STOPPED") showStatus("busy", "Stopped", "Resume runs the plan again, and repeats no effect.");
-  else showStatus("bad", status, text);
+  else if (status === "STOPPED") showStatus("busy", "Stopped", "Resume goes on where it stopped, also after a reload.");
+  else showStatus("bad", FAILURES[status] ?? "The plan failed", text);
 }
 
-/** Resolves to the answer, or to false when the card is withdrawn. */
-export function askOnPage(card: Card, { signal }: CallOptions): Promise<boolean> {
-  // The text is a question, a line for each reason, an empty line, and then the arguments.
-  const [head = "", ...details] = card.text.split("\n\n");
-  const [question = "", ...reasons] = head.split("\n");
-  box("card-tool").textContent = card.tool;
-  box("card-sentence").textContent = question;
-  box("card-reasons").replaceChildren(...reasons.map((line) => element("li", "", line.replace(/^- /, ""))));
-  box("card-details").textContent = details.join("\n\n");
-  markLine(0);
-  box("card").hidden = false;
-  box("status").hidden = true;
-  button("yes").disabled = true;
-  const delay = setTimeout(() => (button("yes").disabled = false), YES_DELAY_MS);
-
-  return new Promise((resolve) => {
-    const answer = (approve: boolean) => (): void => {
-      clearTimeout(delay);
-      box("card").hidden = true;
-      box("status").hidden = false;
-      resolve(approve);
-    };
-    button("yes").onclick = answer(true);
-    button("no").onclick = signal.onabort = answer(false);
-  });
-}
-
-export function showMail({ to, subject, body }: Mail): void {
-  box("outbox").append(element("li", "", element("strong", "", subject), chip("", to), element("p", "", body)));
+export function showOutbox(mails: Mail[]): void {
+  const row = ({ to, subject, body }: Mail): HTMLElement =>
+    element("li", "", element("strong", "", subject), chip("", to), element("p", "", body));
+  box("outbox").replaceChildren(...mails.map(row));
 }
 
 export function showFiles(): void {
@@ -119,5 +116,5 @@ export function showFiles(): void {
 }
 
 export function clearTurn(): void {
-  for (const id of ["plan", "tickets", "outbox"]) box(id).replaceChildren();
+  for (const id of ["plan", "tickets"]) box(id).replaceChildren();
 }

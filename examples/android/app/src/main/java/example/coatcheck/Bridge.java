@@ -64,15 +64,16 @@ public final class Bridge {
     }
   }
 
-  /** The dialog scrolls, so the whole text can be read. Leaving it in any other way than "Yes" is a no. */
+  /** The dialog scrolls, so the whole text can be read. Leaving it without a button is a no. */
   private void showCard(String id, JSONObject card) throws JSONException {
     dismissCard();
+    CardView content = new CardView(activity, card);
     dialogId = id;
     dialog =
         new AlertDialog.Builder(activity)
-            .setTitle("Allow " + card.getString("tool") + "?")
-            .setMessage(card.getString("text"))
-            .setPositiveButton("Yes, this once", (source, button) -> reply(id, "result", true))
+            .setView(content.view())
+            .setPositiveButton("Yes, this once", (source, button) -> reply(id, "result", content.yes()))
+            .setNeutralButton("Skip it", (source, button) -> reply(id, "result", "skip"))
             .setNegativeButton("No", (source, button) -> reply(id, "result", false))
             .setOnCancelListener(source -> reply(id, "result", false))
             .show();

@@ -17,6 +17,7 @@ public final class MainActivity extends Activity {
     webView = new WebView(this);
     WebSettings settings = webView.getSettings();
     settings.setJavaScriptEnabled(true);
+    settings.setDomStorageEnabled(true); // The page goes on with its turn after Android has ended the process.
     settings.setAllowFileAccess(false);
     settings.setAllowContentAccess(false);
 
