@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -81,13 +81,18 @@ browserTest("the manual's web app shows its first card", async (page, t) => {
   await page.getByText("USER_SAID_NO").waitFor();
 });
 
-test("the manual's waiting card and its guard print what their comments say", async (t) => {
-  const outputs = [];
-  for (const example of codeIn("../../docs/javascript.md").slice(1)) {
-    await writeAgent(t, example);
-    outputs.push((await inApp(process.execPath, "agent.js")).stdout);
+test("the manual's other examples print what their comments say", async () => {
+  const cwd = join(app, "manual");
+  mkdirSync(join(cwd, "node_modules"), { recursive: true });
+  for (const scope of ["@modelcontextprotocol", "@opentelemetry"]) {
+    symlinkSync(join(PACKAGE, "node_modules", scope), join(cwd, "node_modules", scope));
   }
-  assert.deepEqual(outputs, ["emptied\n", "2 refuse\n"]);
+  for (const example of codeIn("../../docs/javascript.md").slice(1)) {
+    writeFileSync(join(cwd, "example.js"), example);
+    const env = { ...process.env, XDG_STATE_HOME: cwd };
+    const { stdout } = await promisify(execFile)(process.execPath, ["example.js"], { cwd, env });
+    assert.deepEqual(stdout.trimEnd().split("\n"), example.match(/(?<=\/\/ prints: ).*/g));
+  }
 });
 
 test("its types hold under strict settings", async () => {
