@@ -42,8 +42,9 @@ std::shared_ptr<Preload> Preloads::of(const std::vector<Value>& values, std::str
   }
   if (recent_.size() == most_preloads) recent_.pop_back();
   Preload& preload = *recent_.emplace_front(std::make_shared<Preload>());
-  preload.values = values;
-  preload.text = write_inputs(preload.wire, values) + '}';
+  // Later computations use these too, so they keep no label that this one's inputs had over them.
+  for (const Value& value : values) preload.values.push_back(value.covered_by({}));
+  preload.text = write_inputs(preload.wire, preload.values) + '}';
   preload.name = digest(key, preload.text);
   return recent_.front();
 }
