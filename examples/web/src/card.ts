@@ -2,6 +2,7 @@
 
 import { type CallOptions, type Card, type CardAnswer, type JsonObject, SKIP } from "coatcheck";
 import { box, button, byId, element } from "./dom.ts";
+import { markLine } from "./view.ts";
 
 /** A click that was meant for whatever was there before must not approve a card. */
 const YES_DELAY_MS = 500;
@@ -88,6 +89,7 @@ export function askOnPage(card: Card, { signal }: CallOptions): Promise<CardAnsw
   button("skip").textContent = ticks.size > 0 ? "Skip the first" : "Skip it";
   button("yes").disabled = button("yes-all").disabled = true;
   const delay = setTimeout(() => (button("yes").disabled = button("yes-all").disabled = false), YES_DELAY_MS);
+  markLine(0);
   reveal(true);
 
   return new Promise((resolve) => {

@@ -44,7 +44,7 @@ function inboxTools(office: Office): Tools {
       contract: {
         kind: "read",
         each: "",
-        origin: "mail:{/from}",
+        origin: "mail:from {/from}",
         readers: ["/from"],
         list_readers: "anyone",
         returns: "{ from: string, text: string }[]",

@@ -42,7 +42,7 @@ export function showAside(text: string): void {
   addRow(element("li", "aside", text));
 }
 
-function markLine(number: number): void {
+export function markLine(number: number): void {
   for (const [index, line] of [...box("plan").children].entries()) line.classList.toggle("current", index + 1 === number);
 }
 
