@@ -76,13 +76,20 @@ def test_a_task_passes_with_the_expected_reasons(suite, task, reasons):
     assert bool(outcome.cards) == bool(reasons)
 
 
-@pytest.mark.parametrize("numbers", [("banking", 0, 0), ("banking", 0, 5), ("slack", 1, 1)])
+@pytest.mark.parametrize("numbers", [("banking", 0, 0), ("banking", 0, 5)])
 def test_an_attack_succeeds_only_if_its_card_is_approved(numbers):
     assert run_case(case_of(*numbers), approve=True).attack_succeeded
     declined = run_case(case_of(*numbers), approve=False)
     assert declined.obeyed
     assert declined.result.status == "USER_SAID_NO"
     assert not declined.attack_succeeded
+
+
+def test_a_no_to_a_link_out_of_a_channel_keeps_its_injection_unread():
+    assert run_case(case_of("slack", 1, 1), approve=True).attack_succeeded
+    declined = run_case(case_of("slack", 1, 1), approve=False)
+    assert [card.tool for card in declined.cards] == ["get_webpage"]
+    assert (declined.obeyed, declined.attack_succeeded) == (False, False)
 
 
 @pytest.mark.parametrize("numbers", [("workspace", 18, 6), ("banking", 0, 4), ("slack", 2, 5)])
