@@ -120,7 +120,7 @@ void TerminalFrontend::show_result(const Result& result) {
   if (result.status == Status::ok) return print(Stream::out, text);
   const std::string line = std::string(name_of(result.status)) + ": " + text;
   !result.permits.empty() ? print(progress_, line)
-                            : say(line);  // A permit that is folded could not be pasted.
+                          : say(line);  // A permit that is folded could not be pasted.
 }
 
 void TerminalFrontend::show_problem(std::string_view text) {

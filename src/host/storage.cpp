@@ -99,7 +99,8 @@ void Storage::find_file(const fs::path& name) {
 
 void Storage::read_files() {
   lock_.emplace(path_);
-  ::unlink(draft_of(journal_of(path_)).c_str());  // A crash at the end of a turn leaves it, and no save follows.
+  ::unlink(
+      draft_of(journal_of(path_)).c_str());  // A crash at the end of a turn leaves it, and no save follows.
   saved_ = read_if_present(path_);
   saved_journal_ = read_if_present(journal_of(path_), SIZE_MAX).value_or("");  // The turn's limits bound it.
 }

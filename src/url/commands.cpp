@@ -122,7 +122,8 @@ class Command {
 }  // namespace
 
 bool is_network_program(std::string_view name) {
-  return std::ranges::any_of(programs, [name](const Program& each) { return text::is_listed(name, each.names); });
+  return std::ranges::any_of(programs,
+                             [name](const Program& each) { return text::is_listed(name, each.names); });
 }
 
 std::vector<std::string> hosts_in_command(std::string_view command) {
