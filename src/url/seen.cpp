@@ -54,6 +54,7 @@ std::optional<Seen::Entry> Seen::entry_of(const std::string& key) const {
   return recall_ ? recall_(key) : std::nullopt;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): `try_emplace` moves it.
 void Seen::settle(std::string key, Entry entry) {
   if (!recall_ || !entry_of(key)) entries_.try_emplace(std::move(key), std::move(entry));
 }
