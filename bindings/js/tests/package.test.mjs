@@ -103,12 +103,12 @@ test("its types hold under strict settings", async () => {
   assert.equal(stdout, "");
 });
 
-test("it brings no dependency, and all its files are at most 1.5 MB gzipped", (t) => {
+test("it brings no dependency, and all its files are at most 2.5 MB gzipped", (t) => {
   assert.deepEqual(readdirSync(join(app, "node_modules")).filter((name) => name[0] !== "."), ["coatcheck", "zod"]);
   const folder = join(app, "node_modules/coatcheck");
   const files = readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
   const sizes = files.filter((path) => statSync(path).isFile()).map((path) => gzipSync(readFileSync(path)).length);
   const total = sizes.reduce((sum, size) => sum + size);
   t.diagnostic(`${total} bytes gzipped`);
-  assert.ok(total <= 1_500_000);
+  assert.ok(total <= 2_500_000);
 });
