@@ -12,6 +12,7 @@ from cli.desk import GREET, PUBLISH
 from clients.project import eventually
 
 FIXTURE = Path(__file__).parent / "state-v1"
+PARKED = Path(__file__).parent / "state-v2"
 COMMANDS = [["resume", "--state", "state.json"], ["run", "--state", "state.json", "Hi"]]
 
 
@@ -142,6 +143,18 @@ def test_a_version_1_state_resumes_and_repeats_no_effect(desk, state_home):
     run.answer(True)
     assert run.result()["status"] == "ok"
     assert desk.tools_called() == ["publish"]
+
+
+def test_the_card_of_a_parked_version_2_state_is_answered_from_its_journal(desk, state_home):
+    (state_home / "coatcheck").mkdir()
+    shutil.copy(PARKED / "key", state_home / "coatcheck")
+    for name in ("state.json", "state.json.journal"):
+        shutil.copy(PARKED / name, desk.folder)
+    card = json.loads(desk.state.read_text())["card"]
+    result = desk.start("answer", "--state", "state.json", card, "yes", "--all").result()
+    assert (result["status"], result["answer"]) == ("ok", ["zqx-team Lunch is on Friday.", "zqx-receipt"])
+    assert desk.calls() == [{"tool": "publish", "text": text} for text in ("zqx-summary", "zqx-input")]
+    assert not desk.model.asked.is_set()
 
 
 @pytest.mark.parametrize(
