@@ -51,10 +51,13 @@ class Unbroken:
         return resumed
 
     def check_safe_resume(self) -> Visit:
-        """No effect is made twice, and the turn is not ok with one missing."""
-        resumed = self.stage.go_on(exact=False)
+        """No effect is made twice, and the turn is ok only if its calls are those of an unbroken run."""
+        stage = self.stage
+        resumed = stage.go_on(exact=False)
         assert resumed.result, resumed
-        owed = self.stage.owed()
-        assert not -owed, f"made too often: {-owed}"
-        assert resumed.result["status"] != "ok" or not +owed, f"ok, but not made: {+owed}"
+        owed = stage.owed()
+        assert all(owed[gist(call)] >= 0 for call in stage.wanted), owed
+        # A repeat may have other arguments, if they come from what the first call changed.
+        assert Counter(call["tool"] for call in stage.world.effects) <= Counter(stage.job.effects.split())
+        assert resumed.result["status"] != "ok" or not any(owed.values()), owed
         return resumed
