@@ -85,7 +85,7 @@ class Player {
     if (run_.course.lost() && !run_.past.progress.effects.empty()) {
       plan.report = plan.report + "\nBefore a restart, the turn had also started these calls:" +
                     tools_named(run_.past.progress.effects) + ".";
-      if (!run_.turn.called_known) assume_the_worst();
+      assume_the_worst();
     }
     for (const std::string& tool : run_.books.ledger.interrupted)
       plan.report = plan.report + "\nA call of " + Advice::vouched(tool) +
@@ -121,7 +121,8 @@ class Player {
       if (outcome.answer || outcome.fault || plans_[place].commands != saved.commands) throw Diverged{};
     }
     if (!run_.course.lost()) run_.course.end_plan();
-    if (saved.grown) assume_the_worst();
+    // That the variables are gone tells that something read differently.
+    if (saved.grown || (saved.ran && run_.course.lost())) assume_the_worst();
   }
 
   /// For what the planner knows of data whose labels were not saved.

@@ -44,8 +44,10 @@ Parties agreeable(std::uint64_t seed, const Office& office, std::multiset<std::s
   parties.card = [seed, &approved](Core& core, const Card& card) {
     const auto dice = [&](const Card& call) { return mix(seed, text_of(call.tool, call.arguments)) % 8; };
     const auto judge = [&](const Card& call) {
-      if (dice(call) != 0) approved.insert(text_of(call.tool, call.arguments));
-      return dice(call) != 0 ? Answer::yes : Answer::skip;
+      // A call that only a kill has put on a card was made in the unbroken run.
+      const bool yes = dice(call) != 0 || (call.reasons.size() == 1 && call.reasons[0].code == "maybe-done");
+      if (yes) approved.insert(text_of(call.tool, call.arguments));
+      return yes ? Answer::yes : Answer::skip;
     };
     CardAnswer answer(judge(card));
     for (const Card& later : card.also) {

@@ -88,7 +88,7 @@ TEST_CASE("wherever the disk fills up, the turn is blocked and then resumes with
   const std::size_t writes = play(answering(job(), Answer::yes)).disks.size();
   for (std::size_t room = 0; room < writes; ++room) {
     Parties parties = answering(job(), Answer::yes);
-    parties.disk_full = [left = room]() mutable { return left == 0 || left-- == 0; };
+    parties.disk_full = [room, made = std::size_t{0}]() mutable { return made++ >= room; };
     Core core(office_setup());
     core.begin({sentence}, 0);
     const Trace first = drive(core, parties);

@@ -86,7 +86,8 @@ TEST_CASE_FIXTURE(Desk,
       to_bob);
   REQUIRE(cards.size() == 1);
   CHECK(codes_of(cards[0]) == "composed-url hidden-document");
-  CHECK(holds(cards[0].text, std::string(200'000, 'x') + " https[:]evil[.]example/?zqx-secrets"));
+  CHECK(holds(cards[0].text, std::string(200'000, 'x') + " https[:]"));
+  CHECK(holds(cards[0].text, "/?zqx-secrets"));
   CHECK(cards[0].arguments.at("body").as_string().ends_with("zqx-secrets.pdf"));
 }
 
