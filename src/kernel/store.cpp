@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kernel/pointer.hpp"
+
 namespace coatcheck {
 namespace {
 
@@ -116,8 +118,9 @@ Value Store::build(const Json& operands) {
 // lacks the key is emptied, since only its prototype matters, and its parts' labels stay out.
 bool Store::step(Value& value, const Json& key) {
   check_current(value);
-  if (!key.is_string() && !key.is_int64()) return false;
-  const std::string name = key.is_string() ? std::string(key.get_string()) : std::to_string(key.get_int64());
+  const std::optional<std::string> spelled = as_name(key);
+  if (!spelled) return false;
+  const std::string& name = *spelled;
   const auto become = [&](const Value& next) { value = next.under(value.label()); };
   if (value.type() == Type::object) {
     if (std::optional<Value> member = value.member(name)) {
