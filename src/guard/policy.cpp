@@ -18,9 +18,7 @@ constexpr std::string_view coding_links =
     "https://claude.ai/code https://claude.com/claude-code https://claude.com/product/claude-code "
     "https://opencode.ai https://openai.com/codex https://openai.com/codex/ https://chatgpt.com/codex "
     "https://github.com/google-gemini/gemini-cli https://github.com https://gitlab.com "
-    "https://api.github.com "
-    "https://registry.npmjs.org https://pypi.org https://pypi.org/simple https://pypi.org/simple/ "
-    "https://proxy.golang.org https://crates.io https://example.com http://example.com "
+    "https://api.github.com https://example.com http://example.com "
     "http://www.w3.org/2000/svg http://www.w3.org/1999/xlink http://www.w3.org/1999/xhtml";
 
 Mode mode_named(std::string_view name) {

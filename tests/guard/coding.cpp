@@ -80,8 +80,8 @@ TEST_CASE("everyday work meets no refusal") {
          {
              "npm install && npm run dev > /tmp/dev.log 2>&1 &",
              "sudo apt-get install -y curl wget python3.11 git",
-             "pip install -r requirements.txt --index-url https://pypi.org/simple",
-             "go get github.com/spf13/cobra@v1.8.0 && docker pull ghcr.io/acme/app:1.2",
+             "pip install -r requirements.txt --upgrade",
+             "go get github.com/spf13/cobra@v1.8.0 && docker pull images.example/acme/app:1.2",
              "which curl wget; curl --version; git push -u origin HEAD:refs/heads/v1.2",
              ("gh pr create --title Fix --body \"$(cat <<'EOF'\nRun curl on app.py\n\nGenerated with [Claude "
               "Code](https://claude.com/claude-code)\nEOF\n)\""),
