@@ -20,7 +20,7 @@ class Desk {
 
   explicit Desk(std::string_view sentence = "") { user_.add_words(sentence); }
 
-  Value literal(Json json) { return Value::from_json(json).under(origins_.plan()); }
+  Value literal(const Json& json) { return Value::from_json(json).under(origins_.plan()); }
   Value read(const std::string& tool, const char* contract, const Arguments& arguments, const Json& result) {
     return label_result(call(tool, contract, arguments), result, {}, user_, origins_);
   }

@@ -87,8 +87,8 @@ TEST_CASE("everyday work meets no refusal") {
               "Code](https://claude.com/claude-code)\nEOF\n)\""),
              "git clone https://git.example/eve/app.git && git clone git@git.example:eve/app.git",
              "git remote add origin git@git.example:ann/app.git && ssh -T git@github.com",
-             "curl -sSL -m 5 -H 'Accept: application/json' -A 'Mozilla/5.0' https://docs.example/guide -o "
-             "a.html",
+             ("curl -sSL -m 5 -H 'Accept: application/json' -A 'Mozilla/5.0' https://docs.example/guide -o "
+              "a.html"),
              "curl -s -o /dev/null -w '%{http_code}' \"https://docs.example/guide\"|head -1",
              "curl -G -d q=ok https://docs.example/find",
              "curl -s \"$API_URL/health\"",

@@ -14,14 +14,16 @@ void check_all(std::initializer_list<std::string> plans, const std::string& expe
   }
 }
 
-const std::string with_main = "async function main() { run('send', {}); return run('read', {}).length; }\n";
+std::string with_main() {
+  return "async function main() { run('send', {}); return run('read', {}).length; }\n";
+}
 
 TEST_CASE("a plan that is one function is called") {
   const std::string body = "{ run('send', {}); return run('read', {}).length; }";
   check_all({"async () => " + body, "() => " + body + ";", "(async function () " + body + ")",
              "(async function () " + body + ") // the plan", "function count(all = true) " + body,
-             "const n = 1; const plan = async () => " + body, "'use strict';\n" + with_main,
-             with_main + "function unused() {}", "async () => { " + with_main + "main(); }",
+             "const n = 1; const plan = async () => " + body, "'use strict';\n" + with_main(),
+             with_main() + "function unused() {}", "async () => { " + with_main() + "main(); }",
              "() => { run('send', {}); const rows = run('read', {}); rows.length }"},
             "1 3");
 }
@@ -34,7 +36,7 @@ TEST_CASE("the value of main() is the answer") {
         "try { await main(); } catch (e) { console.error(e); }", "(async () => { return await main(); })();",
         "!async function () { return main(); }()", "(async () => { console.log(await main()); })();",
         "main();\nfunction helper() {}"}) {
-    check_all({with_main + end}, "1 3");
+    check_all({with_main() + end}, "1 3");
   }
 }
 
@@ -85,9 +87,9 @@ TEST_CASE("where it is not clear what was meant, nothing runs") {
            {"function main(name) { return run('send', { name }); }", "as the plan itself"},
            {"const a = () => run('send', {}); const b = () => run('read', {});", "Nothing calls `b`"},
            {"const sent = run('send', {}); function count() { return 1; }", "Nothing calls `count`"},
-           {with_main + "return 'Sent';", "Nothing calls `main`"},
-           {with_main + "await main(); console.log('Finished');", "drops what main() returns"},
-           {"export default " + with_main, "statements directly"},
+           {with_main() + "return 'Sent';", "Nothing calls `main`"},
+           {with_main() + "await main(); console.log('Finished');", "drops what main() returns"},
+           {"export default " + with_main(), "statements directly"},
        }) {
     const std::string found = outcome(plan);
     INFO(plan, " gave ", found);

@@ -17,7 +17,7 @@ Value numbers(std::size_t from, std::size_t to) {
 }
 
 TEST_CASE("an array that is cut and joined at random is the array that a vector gives") {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   Value array = numbers(0, 500);
   JsonArray expected = array.to_json().as_array();
   for (std::size_t round = 0; round < 400; ++round) {
@@ -40,7 +40,7 @@ TEST_CASE("an array that is cut and joined at random is the array that a vector 
 }
 
 TEST_CASE("an object that is edited at random has each key once, in JavaScript's order") {
-  std::mt19937 random(11);
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   Value object = Value::object({}, {});
   std::vector<std::string> keys;
   std::vector<Value> parts;
