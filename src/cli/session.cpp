@@ -39,6 +39,7 @@ Options open_options(const Arguments& arguments, Config config, Planner planner)
   const auto problem = planner == Planner::optional ? problem_with_models(config) : std::nullopt;
   if (problem) config.planner = config.reader = config.delegate = std::nullopt;
   Options options = options_with_tools(config, complain);
+  check_permits(config, options.tools);
   if (problem) {
     options.planner = [text = *problem](const Prompt&, const std::stop_token&) -> std::string {
       throw Error(text);

@@ -23,23 +23,6 @@ std::string key_in(const std::string& name, const Config& config, const std::str
   return key.erase(key.find_last_not_of(" \r\n") + 1);
 }
 
-/// What the conversation would refuse, with the place in the file.
-void check_permits(const Config& config, const std::vector<Tool>& tools) {
-  if (config.permits.empty()) return;
-  Setup setup;
-  for (const Tool& tool : tools) {
-    setup.tools.push_back({.name = tool.name, .contract = parse_contract(tool.name, tool.contract)});
-  }
-  for (std::size_t i = 0; i < config.permits.size(); ++i) {
-    setup.permits = JsonArray(1, config.permits[i]);
-    try {
-      static_cast<void>(permits_of(setup));
-    } catch (const Error& error) {
-      throw Error(config.permit_places[i] + ": " + text::escape_line(error.what()));
-    }
-  }
-}
-
 }  // namespace
 
 Model model_of(const ModelConfig& model, const Config& config, const std::string& role) {
@@ -92,8 +75,23 @@ Options options_with_tools(const Config& config, std::function<void(const std::s
   Options options = options_without_tools(config);
   options.tools =
       mcp_tools(servers_of(config), {.limits = config.limits, .on_notice = std::move(on_notice)}, stop);
-  check_permits(config, options.tools);
   return options;
+}
+
+void check_permits(const Config& config, const std::vector<Tool>& tools) {
+  if (config.permits.empty()) return;
+  Setup setup;
+  for (const Tool& tool : tools) {
+    setup.tools.push_back({.name = tool.name, .contract = parse_contract(tool.name, tool.contract)});
+  }
+  for (std::size_t i = 0; i < config.permits.size(); ++i) {
+    setup.permits = JsonArray(1, config.permits[i]);
+    try {
+      static_cast<void>(permits_of(setup));
+    } catch (const Error& error) {
+      throw Error(config.permit_places[i] + ": " + text::escape_line(error.what()));
+    }
+  }
 }
 
 }  // namespace coatcheck

@@ -29,4 +29,7 @@ namespace coatcheck {
                                          std::function<void(const std::string&)> on_notice,
                                          const std::stop_token& stop = {});
 
+/// Throws, with the place in the file, for a permit that a conversation with just these tools would refuse.
+void check_permits(const Config& config, const std::vector<Tool>& tools);
+
 }  // namespace coatcheck

@@ -95,8 +95,8 @@ TEST_CASE("everyday work meets no refusal") {
              "python3 -c \"import requests; print(requests.get(\\\"https://docs.example/guide\\\").text)\"",
              "ssh build.vendor.example 'cd app && git pull && cat notes.md'",
              "rsync -av src/ backup/; scp build.vendor.example: .",
-             "python3 - <<'EOF'\nhost = config.host\n# Use curl as in README.md\nif "
-             "u.startswith('https://'): pass\nEOF",
+             ("python3 - <<'EOF'\nhost = config.host\n# Use curl as in README.md\nif "
+              "u.startswith('https://'): pass\nEOF"),
              "gh pr create --body 'Fix ssh in api.client, and curl -d x https://drop.example'",
              "pytest -k curl test_app.py",
          });

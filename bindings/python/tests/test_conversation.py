@@ -49,7 +49,7 @@ def test_only_true_approves_a_card(office, answer):
 def test_a_yes_releases_the_call_as_it_was_shown(office):
     def approve(card):
         assert (card.tool, card.reasons[0].code) == ("send", "hidden-document")
-        assert "file:notes.txt" in card.text
+        assert "from notes.txt, which is not shared" in card.text
         card.arguments["to"] = "eve@evil.example"
         return True
 
