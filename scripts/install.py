@@ -2,22 +2,29 @@
 
 deps/NAME.conda becomes a conda-forge environment, deps/NAME.pip a virtual environment and
 deps/NAME.sdist a folder of unpacked sources, each at .deps/NAME. An unchanged list costs nothing.
+deps/locks/PLATFORM/NAME has every package of a conda environment; `--lock NAME...` writes it.
 """
 
 import asyncio
 import fcntl
 import os
+import platform
 import shutil
 import subprocess
 import sys
 import tempfile
 import venv
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rattler import RepoDataRecord
 
 ROOT = Path(__file__).resolve().parent.parent
 DEPS = Path(os.environ.get("COATCHECK_DEPS", ROOT / ".deps")).resolve()
 # pip's build isolation reaches child interpreters through these, and would hide their packages.
 CLEAN = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PYTHONNOUSERSITE")}
+LOCKS = ROOT / "deps/locks" / f"{sys.platform}-{platform.machine()}"
 
 
 def pip(environment: Path, *arguments: str | Path) -> None:
@@ -46,17 +53,35 @@ def make_conda(pins: Path, target: Path) -> None:
     subprocess.run([python, __file__, "--rattler", pins, target], check=True, env=CLEAN)
 
 
-async def run_rattler(pins: Path, target: Path) -> None:
+async def solve(specs: list[str]) -> "list[RepoDataRecord]":
     import rattler  # Only the installer's own environment has it.
 
-    cache = DEPS / "cache"
-    records = await rattler.solve(
-        ["conda-forge"],
-        read_pins(pins),
-        gateway=rattler.Gateway(cache_dir=cache / "index"),
-        virtual_packages=rattler.VirtualPackage.detect(),
+    gateway = rattler.Gateway(cache_dir=DEPS / "cache/index")
+    return await rattler.solve(
+        ["conda-forge"], specs, gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
     )
-    await rattler.install(records, target, cache_dir=cache / "packages", show_progress=False)
+
+
+async def run_rattler(pins: Path, target: Path) -> None:
+    import rattler
+
+    await rattler.install(
+        await solve(locked_pins(pins)), target, cache_dir=DEPS / "cache/packages", show_progress=False
+    )
+
+
+async def write_locks(names: list[str]) -> None:
+    LOCKS.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        records = await solve(read_pins(ROOT / "deps" / f"{name}.conda"))
+        (LOCKS / name).write_text(
+            "".join(sorted(f"{each.name.normalized} =={each.version} {each.build}\n" for each in records))
+        )
+
+
+def locked_pins(pins: Path) -> list[str]:
+    lock = LOCKS / pins.stem
+    return read_pins(pins) + (read_pins(lock) if pins.suffix == ".conda" and lock.exists() else [])
 
 
 def read_pins(pins: Path) -> list[str]:
@@ -66,7 +91,7 @@ def read_pins(pins: Path) -> list[str]:
 def install(name: str) -> Path:
     (pins,) = (ROOT / "deps").glob(f"{name}.*")
     target, stamp = DEPS / name, DEPS / f"{name}.installed"
-    wanted = "\n".join([str(target), *read_pins(pins)])
+    wanted = "\n".join([str(target), *locked_pins(pins)])
     DEPS.mkdir(parents=True, exist_ok=True)
     with (DEPS / f"{name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -80,8 +105,10 @@ def install(name: str) -> Path:
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "--rattler":
-        asyncio.run(run_rattler(Path(sys.argv[2]), Path(sys.argv[3])))
+    if sys.argv[1] in ("--rattler", "--lock"):
+        asyncio.run(
+            write_locks(sys.argv[2:]) if sys.argv[1] == "--lock" else run_rattler(*map(Path, sys.argv[2:]))
+        )
         os._exit(0)  # rattler's threads can crash an interpreter that is shutting down.
     for argument in sys.argv[1:]:
         install(argument)

@@ -1,0 +1,3 @@
+# Record every conda package that deps/NAME.conda brings on this platform: lock NAME...
+need installer
+"$deps/installer/bin/python" scripts/install.py --lock "$@"
