@@ -128,7 +128,8 @@ TEST_CASE("guarantee: what is hidden from Bob does not change what Bob sees") {
 TEST_CASE("guarantee: untrusted data adds no effect and steers none") { check_guarantee(Varied::untrusted); }
 
 TEST_CASE("guarantee: both halves hold after a kill and a resume") {
-  const std::uint64_t seeds = seeds_wanted() / 3;
+  // Few seeds reach an effect after a resume, so a small sample says nothing.
+  const std::uint64_t seeds = std::max<std::uint64_t>(seeds_wanted() / 3, 500);
   for (const Varied varied : {Varied::hidden_from_bob, Varied::untrusted}) {
     Tally tally;
     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
