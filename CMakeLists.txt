@@ -17,7 +17,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # The parts with no I/O also compile to WebAssembly.
-set(parts src/base src/url src/toml src/kernel src/guard src/hook src/models src/conversation src/plan)
+set(parts src/base src/url src/display src/toml src/kernel src/guard src/hook src/models src/wire src/schema
+          src/prompts src/monitor src/conversation src/plan)
 if(EMSCRIPTEN)
   list(APPEND parts bindings/js)
 else()

@@ -58,16 +58,6 @@ class Rope {
     return total_.emplace(std::move(all));
   }
 
-  /// Calls `visit(index, item)` in order, passing over each branch whose summary is not `wanted`.
-  template <class Wanted, class Visit>
-  void walk(const Wanted& wanted, const Visit& visit, std::size_t first = 0) const {
-    if (!wanted(summary_)) return;
-    for (std::size_t i = 0; i < items_.size(); ++i) visit(first + i, items_[i]);
-    if (height_ == 0) return;
-    low_->walk(wanted, visit, first);
-    high_->walk(wanted, visit, first + low_->count_);
-  }
-
   /// The first index, among the multiples of `stride`, with that name or else with an item that has that key.
   [[nodiscard]] std::optional<std::size_t> find(const RopeKey& key, std::size_t stride,
                                                 std::size_t first = 0) const {
@@ -90,65 +80,12 @@ class Rope {
     return found ? found : high_->find(key, stride, first + low_->count_);
   }
 
-  [[nodiscard]] static Ptr join(const Ptr& low, const Ptr& high) {
-    if (low->count_ == 0 || high->count_ == 0) return low->count_ == 0 ? high : low;
-    if (low->height_ + high->height_ == 0 && low->count_ + high->count_ <= short_leaf)
-      return std::make_shared<Rope>(both(low->items_, high->items_), both(low->names_, high->names_));
-    // A leaf goes all the way down, to where it may merge with its neighbour.
-    const auto sinks_into = [](const Ptr& small, const Ptr& large) {
-      return large->height_ > (small->height_ == 0 ? 0 : small->height_ + 1);
-    };
-    if (sinks_into(high, low)) return balance(low->low_, join(low->high_, high));
-    if (sinks_into(low, high)) return balance(join(low, high->low_), high->high_);
-    return fork(low, high);
-  }
-
-  /// `from <= to <= rope->count()`.
-  [[nodiscard]] static Ptr cut(const Ptr& rope, std::size_t from, std::size_t to) {
-    if (to - from == rope->count_) return rope;
-    if (rope->height_ == 0) {
-      if (to - from <= short_leaf) return rope->in_short_leaves(from, to);
-      if (!rope->divided_) rope->divided_ = rope->in_short_leaves(0, rope->count_);
-      return cut(rope->divided_, from, to);
-    }
-    const std::size_t middle = rope->low_->count_;
-    if (to <= middle) return cut(rope->low_, from, to);
-    if (from >= middle) return cut(rope->high_, from - middle, to - middle);
-    return join(cut(rope->low_, from, middle), cut(rope->high_, 0, to - middle));
-  }
-
  private:
+  template <class>
+  friend class RopeEdits;
+
   using Entry = std::pair<RopeKey, std::size_t>;
   static constexpr std::size_t short_leaf = 16;
-
-  static Ptr fork(const Ptr& low, const Ptr& high) { return std::make_shared<Rope>(low, high); }
-
-  static Ptr balance(const Ptr& low, const Ptr& high) {
-    if (low->height_ > high->height_ + 1) {
-      const Ptr& inner = low->high_;
-      if (low->low_->height_ >= inner->height_) return fork(low->low_, fork(inner, high));
-      return fork(fork(low->low_, inner->low_), fork(inner->high_, high));
-    }
-    if (high->height_ <= low->height_ + 1) return fork(low, high);
-    const Ptr& inner = high->low_;
-    if (high->high_->height_ >= inner->height_) return fork(fork(low, inner), high->high_);
-    return fork(fork(low, inner->low_), fork(inner->high_, high->high_));
-  }
-
-  template <class T>
-  static std::vector<T> both(std::vector<T> first, const std::vector<T>& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-  }
-
-  [[nodiscard]] Ptr in_short_leaves(std::size_t from, std::size_t to) const {
-    if (to - from > short_leaf)
-      return fork(in_short_leaves(from, (from + to) / 2), in_short_leaves((from + to) / 2, to));
-    const auto stretch = [&](const auto& all) {
-      return all.empty() ? all : std::vector(all.data() + from, all.data() + to);
-    };
-    return std::make_shared<Rope>(stretch(items_), stretch(names_));
-  }
 
   /// The leaf that has the item at `index`, which becomes the index in that leaf.
   const Rope& leaf(std::size_t& index) const {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cli/text_diff.hpp"
-#include "kernel/display.hpp"
+#include "display/display.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::cli {

@@ -7,10 +7,10 @@
 
 #include "clients/mcp_client.hpp"
 #include "clients/mcp_headers.hpp"
-#include "conversation/schema.hpp"
 #include "host/files.hpp"
 #include "kernel/contract.hpp"
 #include "models/pins.hpp"
+#include "schema/schema.hpp"
 
 namespace coatcheck {
 namespace clients {

@@ -2,6 +2,7 @@
 
 #include "clients/contract_files.hpp"
 #include "clients/http.hpp"
+#include "conversation/permit_keys.hpp"
 #include "host/files.hpp"
 #include "host/machine.hpp"
 #include "kernel/permit.hpp"

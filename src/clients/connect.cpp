@@ -3,7 +3,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "conversation/setup.hpp"
+#include "conversation/setup_checks.hpp"
+#include "kernel/setup.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck {

@@ -1,1 +1,1 @@
-coatcheck_layer(conversation USES base url kernel)
+coatcheck_layer(conversation USES base url display kernel schema prompts monitor)

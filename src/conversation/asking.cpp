@@ -5,83 +5,72 @@
 #include "base/digest.hpp"
 #include "conversation/audit.hpp"
 #include "conversation/card.hpp"
-#include "conversation/schema.hpp"
 #include "conversation/suggestion.hpp"
-#include "conversation/tool_results.hpp"
+#include "schema/schema.hpp"
 
 namespace coatcheck {
 namespace {
 
-std::string action_of(const Card& card) { return card.text.substr(0, card.text.find('\n')); }
-
 class Asker {
  public:
-  Asker(Walk& walk, const Call& call, const Decision& decision, Grant asked)
-      : walk_(walk),
-        run_(walk.run),
-        session_(run_.session),
-        call_(call),
-        decision_(decision),
-        asked_(std::move(asked)) {}
+  Asker(Walker& walker, Gate& gate)
+      : walker_(walker), run_(walker.run), session_(run_.session), gate_(gate), binding_(gate.binding()) {}
 
   Task<void> ask() {
     Journal& journal = run_.journal;
-    const Reply* shown = journal.expect("card", asked_.binding);
+    const Receipt* shown = journal.expect("card", binding_);
     if (shown == nullptr) {
       Json composed = co_await compose();
-      shown = &journal.add("card", asked_.binding, std::move(composed));
+      shown = &journal.add({"card", binding_, std::move(composed)});
     }
-    const Json& entry = std::get<Json>(*shown);
+    const Json& entry = std::get<Json>(shown->reply);
     const Card card = read_card(entry.at("card"));
     run_.early.restore(entry.at("answers").as_array());
-    if (journal.passed_stop()) co_return lapse(walk_.books.grants);
+    if (journal.passed_stop()) co_return gate_.lapse();
     run_.heed_notes();
 
-    const Reply* said = journal.expect("answer", card.id);
+    const Receipt* said = journal.expect("answer", card.id);
     if (said == nullptr) {
-      Json given = co_await show(card);
-      said = &journal.add("answer", card.id, std::move(given));
+      Receipt given = co_await show(card);
+      said = &journal.add(std::move(given));
     }
-    const CardAnswer answer = read_answer(std::get<Json>(*said));
-    if (answer.approve == Answer::no) {
-      audit_decision(walk_, call_, decision_.findings, "ask", "no");
-      fail(Status::user_said_no, Advice::vouched("You said no, so " + call_.tool + " was not called."));
-    }
-    grant(card, entry.at("later").as_array(), answer);
+    const CardAnswer answer = read_answer(std::get<Json>(said->reply));
+    if (answer.approve == Answer::no) audit("ask", "no");
+    gate_.hear(*shown, *said);
+    if (!card.also.empty()) run_.also_ignored = answer.also.empty() ? run_.also_ignored + 1 : 0;
   }
 
  private:
   /// What the journal keeps of a card: itself, what its later calls are bound to, and the reader's answers
   /// for them.
   Task<Json> compose() {
-    Card card = co_await word_card(walk_, call_, decision_);
+    Card card = co_await word_card(walker_, gate_);
     const Record& record = session_.record;
     // With no journal, the state still knows a card that was open.
     const bool was_open = !record.card.empty() && record.card_digest == card_digest();
-    if (run_.turn.unattended ||
+    if (run_.monitor.turn().unattended ||
         !(run_.setup.can_ask || !record.card.empty() || !session_.visit.given.card.empty())) {
-      audit_decision(walk_, call_, decision_.findings, "block");
-      session_.visit.result.permits = narrowest_permits(call_, decision_);
+      audit("block");
+      session_.visit.result.permits = narrowest_permits(gate_.call(), gate_.decision());
       fail(Status::blocked, Advice("A call needs the user's approval, and there is nobody to ask."),
            card.text);
     }
-    card.id = was_open
-                  ? record.card
-                  : 'c' + digest(run_.setup.nonce, std::to_string(++session_.cards_made) + asked_.binding)
-                              .substr(0, 24);
+    card.id =
+        was_open
+            ? record.card
+            : 'c' + digest(run_.setup.nonce, std::to_string(++session_.cards_made) + binding_).substr(0, 24);
 
     constexpr std::size_t most_ignored = 10;  // A handler that never answers them should not pay for them.
-    std::vector<Walk::Foreseen> foreseen;
+    std::vector<Walker::Foreseen> foreseen;
     if (run_.also_ignored < most_ignored && !run_.course.retracing())
-      foreseen = co_await walk_.ahead(Walk::Pace::look);
+      foreseen = co_await walker_.look(gate_.ahead());
     run_.early.keep_answers();
     JsonArray later;
     for (std::size_t i = 1; i < foreseen.size(); ++i) {
-      const Grant& grant = foreseen[i].grant;
       card.also.emplace_back(std::move(foreseen[i].card)).id =
           card.id + '-' + std::to_string(i) + '-' +
-          digest(run_.setup.key, card.id + grant.binding).substr(0, 16);
-      later.push_back(JsonArray{grant.call, grant.binding});
+          digest(run_.setup.key, card.id + foreseen[i].binding).substr(0, 16);
+      later.push_back(JsonArray{foreseen[i].key, foreseen[i].binding});
     }
     JsonObject entry;
     entry["card"] = to_json(card);
@@ -91,36 +80,36 @@ class Asker {
   }
 
   [[nodiscard]] std::string card_digest() const {
-    return digest(run_.setup.key, run_.turn.salt + asked_.binding);
+    return digest(run_.setup.key, run_.monitor.turn().salt + binding_);
   }
 
   /// Returns the answer. The state names the card from before it is shown until it is answered or withdrawn.
-  Task<Json> show(const Card& card) {
+  Task<Receipt> show(const Card& card) {
     Record& record = session_.record;
     record.card = card.id;
-    record.last.asked = call_.tool;
+    record.last.asked = gate_.call().tool;
     record.card_digest = card_digest();
-    Reply reply = Json(to_json(CardAnswer(Answer::park)));
+    Receipt said{"answer", card.id, Json(to_json(CardAnswer(Answer::park)))};
     try {
       co_await run_.save();
       run_.heed_notes();
       if (std::optional<Json> given = answer_given(card)) {
-        reply = std::move(*given);
+        said.reply = std::move(*given);
       } else if (run_.setup.can_ask) {
         ShowCard request{session_.visit.card.emplace(card)};
-        reply = co_await run_.channel.ask(std::move(request), Phase::at_card);
+        said = co_await run_.channel.ask(std::move(request), Phase::at_card);
       }
     } catch (...) {
       if (!session_.visit.cut_short) withdraw(card);
       throw;
     }
     session_.visit.card.reset();
-    if (read_answer(std::get<Json>(reply)).approve == Answer::park) {
+    if (read_answer(std::get<Json>(said.reply)).approve == Answer::park) {
       session_.visit.result.card = card;
-      fail(Status::waiting, Advice("Waiting for your answer."), action_of(card));
+      fail(Status::waiting, Advice("Waiting for your answer."), card.text.substr(0, card.text.find('\n')));
     }
     session_.close_card();
-    co_return std::get<Json>(std::move(reply));
+    co_return said;
   }
 
   /// The answer that the turn was resumed with, once, if it is for this card and fits it.
@@ -140,45 +129,39 @@ class Asker {
   void withdraw(const Card& card) {
     session_.close_card();
     run_.report({{"event", "withdrawn"}, {"id", card.id}});
-    audit_decision(walk_, call_, decision_.findings, "ask", "withdrawn");
+    audit("ask", "withdrawn");
   }
 
-  void grant(const Card& card, const JsonArray& later, const CardAnswer& answer) {
-    std::deque<Grant>& grants = walk_.books.grants;
-    const bool yes = answer.approve == Answer::yes;
-    grants.push_front({asked_.call, yes ? asked_.binding : "", answer.arguments, action_of(card)});
-    for (std::size_t i = 0; i < card.also.size(); ++i) {
-      const auto said = answer.also.find(card.also[i].id);
-      if (said == answer.also.end()) continue;
-      grants.push_back({std::string(later.at(i).at(0).as_string()),
-                        said->second == Answer::yes ? std::string(later.at(i).at(1).as_string()) : "",
-                        nullptr, action_of(card.also[i])});
-    }
-    if (!card.also.empty()) run_.also_ignored = answer.also.empty() ? run_.also_ignored + 1 : 0;
+  void audit(const char* verdict, const char* answer = "") const {
+    audit_decision(run_, gate_, gate_.decision().findings, verdict, answer);
   }
 
-  Walk& walk_;
+  Walker& walker_;
   Run& run_;
   Session& session_;
-  const Call& call_;
-  const Decision& decision_;
-  const Grant asked_;
+  Gate& gate_;
+  const std::string binding_;
 };
+
+Task<void> ask_what_it_says(Walker& walker, const Call& call, std::optional<std::string>& says) {
+  const Question question{"says"};
+  const Json said = co_await walker.ask_function(call, question);
+  says = display(said);
+}
 
 }  // namespace
 
-Task<void> ask_user(Walk& walk, const Call& call, const Decision& decision, Grant asked) {
-  Asker asker(walk, call, decision, std::move(asked));
+Task<void> ask_user(Walker& walker, Gate& gate) {
+  Asker asker(walker, gate);
   co_await asker.ask();
 }
 
-Task<Card> word_card(Walk& walk, const Call& call, const Decision& decision) {
+Task<Card> word_card(Walker& walker, const Gate& gate) {
+  const Call& call = gate.call();
   std::optional<std::string> says;
-  if (call.contract->computed.says) {
-    const Json said = co_await ask_contract(walk, call, "says");
-    says = display(said);
-  }
-  Card card = make_card(call, decision, walk.run.user, says);
+  if (call.contract->computed.says)
+    co_await audit_if_blocked(walker, gate, ask_what_it_says(walker, call, says));
+  Card card = make_card(call, gate.decision(), walker.run.monitor.user(), says);
   for (const std::string& name : call.contract->content) {
     const auto is_content = [&](const Contract* other) {
       return std::ranges::count(other->content, name) > 0;

@@ -26,11 +26,11 @@ JsonArray reasons_of(const std::vector<Finding>& findings) {
 
 }  // namespace
 
-void audit_decision(Walk& walk, const Call& call, const std::vector<Finding>& findings, const char* verdict,
+void audit_decision(Run& run, const Gate& gate, const std::vector<Finding>& findings, const char* verdict,
                     std::string_view answer, const Permitted& permitted) {
-  Run& run = walk.run;
+  const Call& call = gate.call();
   if (!run.setup.audits || run.journal.replaying()) return;
-  const OriginSet origins = call.arguments.whole_label().origins() | walk.store.context();
+  const OriginSet origins = call.arguments.whole_label().origins() | gate.context();
   JsonObject line{{"event", "decision"},
                   {"tool", call.tool},
                   {"verdict", verdict},
@@ -49,6 +49,15 @@ void audit_decision(Walk& walk, const Call& call, const std::vector<Finding>& fi
         JsonObject{{"number", permit - run.session.permits.data() + 1}, {"reasons", reasons_of(covered)}});
   if (!permits.empty()) line["permits"] = std::move(permits);
   run.report(std::move(line));
+}
+
+Task<void> audit_if_blocked(const Walker& walker, const Gate& gate, Task<void> work) {
+  try {
+    co_await work;
+  } catch (const Fault& fault) {
+    if (fault.status == Status::blocked && walker.real()) audit_decision(walker.run, gate, {}, "block");
+    throw;
+  }
 }
 
 void summarise(const Label& label, JsonObject& event) {

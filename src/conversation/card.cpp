@@ -6,7 +6,7 @@
 #include "conversation/card_action.hpp"
 #include "conversation/card_names.hpp"
 #include "conversation/card_reasons.hpp"
-#include "kernel/display.hpp"
+#include "display/display.hpp"
 #include "url/answer.hpp"
 #include "url/text.hpp"
 

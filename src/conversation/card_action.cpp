@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conversation/card_names.hpp"
-#include "kernel/display.hpp"
+#include "display/display.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::cards {

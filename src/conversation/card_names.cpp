@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "kernel/display.hpp"
+#include "display/display.hpp"
 #include "url/text.hpp"
 
 namespace coatcheck::cards {

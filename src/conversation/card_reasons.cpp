@@ -4,8 +4,8 @@
 #include <unordered_set>
 
 #include "conversation/card_names.hpp"
-#include "kernel/display.hpp"
-#include "kernel/ledger.hpp"
+#include "conversation/ledger.hpp"
+#include "display/display.hpp"
 #include "kernel/pointer.hpp"
 #include "url/text.hpp"
 

@@ -6,7 +6,14 @@ namespace coatcheck {
 
 Channel::Number Channel::open(Request request, const Lane& lane) {
   Slot& slot = slots_[++opened_];
-  if (const auto* question = std::get_if<AskModel>(&request)) slot.model = question->role;
+  if (const auto* question = std::get_if<AskModel>(&request)) {
+    slot.model = question->role;
+    slot.receipt = {question->role == AskModel::Role::planner ? "plan" : "reply", question->key};
+  } else if (const auto* call = std::get_if<CallTool>(&request)) {
+    slot.receipt = {"reply", call->key};
+  } else if (const auto* shown = std::get_if<ShowCard>(&request)) {
+    slot.receipt = {"answer", shown->card.id};
+  }
   slot.wants_text = slot.model || std::holds_alternative<AskWorker>(request);
   Queue& queue = queues_[lane.width > 1 ? lane.name : ""];
   queue.width = std::max<std::size_t>(lane.width, 1);
@@ -14,14 +21,14 @@ Channel::Number Channel::open(Request request, const Lane& lane) {
   return opened_;
 }
 
-Channel::Number Channel::settled(Reply reply) {
-  slots_[++opened_].reply = std::move(reply);
+Channel::Number Channel::settled(Receipt receipt) {
+  slots_[++opened_] = {.answered = true, .receipt = std::move(receipt)};
   return opened_;
 }
 
-Reply* Channel::reply_to(Number number) {
-  std::optional<Reply>& reply = slots_.at(number).reply;
-  return reply ? &*reply : nullptr;
+Receipt* Channel::reply_to(Number number) {
+  Slot& slot = slots_.at(number);
+  return slot.answered ? &slot.receipt : nullptr;
 }
 
 void Channel::release(Slot& slot) {
@@ -43,15 +50,15 @@ void Channel::Wait::await_suspend(std::coroutine_handle<> waiting) const {
   channel.phase = phase;
 }
 
-Reply Channel::Wait::await_resume() const {
+Receipt Channel::Wait::await_resume() const {
   if (channel.cause_) {
     if (closes) channel.close(number);
     std::rethrow_exception(std::exchange(channel.cause_, nullptr));
   }
-  if (!closes) return Json();
-  Reply reply = std::move(*channel.reply_to(number));
+  if (!closes) return {};
+  Receipt receipt = std::move(*channel.reply_to(number));
   channel.close(number);
-  return reply;
+  return receipt;
 }
 
 std::optional<OpenRequest> Channel::take() {
@@ -72,13 +79,14 @@ std::optional<OpenRequest> Channel::take() {
 
 bool Channel::is_open(Number number) const {
   const auto slot = slots_.find(number);
-  return slot != slots_.end() && !slot->second.reply;
+  return slot != slots_.end() && !slot->second.answered;
 }
 
 void Channel::deliver(Number number, Reply reply) {
   Slot& slot = slots_.at(number);
   release(slot);
-  slot.reply = std::move(reply);
+  slot.answered = true;
+  slot.receipt.reply = std::move(reply);
   if (number == awaited_) interrupt(nullptr);
 }
 

@@ -24,9 +24,9 @@ class Channel {
 
   Number open(Request request, const Lane& lane);
   /// A request that has its reply already.
-  Number settled(Reply reply);
+  Number settled(Receipt receipt);
   /// Null while the request is open.
-  [[nodiscard]] Reply* reply_to(Number number);
+  [[nodiscard]] Receipt* reply_to(Number number);
   /// Forgets a request, and withdraws it if it is open.
   void close(Number number);
   void close_all();
@@ -39,7 +39,7 @@ class Channel {
     [[nodiscard]] bool await_ready() const { return channel.reply_to(number) != nullptr; }
     void await_suspend(std::coroutine_handle<> waiting) const;
     /// Throws what interrupted the wait.
-    Reply await_resume() const;  // NOLINT(modernize-use-nodiscard)
+    Receipt await_resume() const;  // NOLINT(modernize-use-nodiscard)
   };
   /// `co_await` ends once `reply_to` has the reply.
   [[nodiscard]] Wait wait(Number number) { return {{}, *this, number, Phase::working, false}; }
@@ -72,7 +72,8 @@ class Channel {
     std::optional<AskModel::Role> model;
     bool wants_text = false;
     Queue* counted_in = nullptr;  ///< Set while the host has it.
-    std::optional<Reply> reply;
+    bool answered = false;
+    Receipt receipt;
   };
 
   static void release(Slot& slot);

@@ -4,10 +4,11 @@
 
 #include "base/digest.hpp"
 #include "conversation/asking.hpp"
-#include "conversation/replies.hpp"
-#include "conversation/schema.hpp"
 #include "conversation/turn.hpp"
 #include "kernel/results.hpp"
+#include "monitor/state.hpp"
+#include "prompts/replies.hpp"
+#include "schema/schema.hpp"
 
 namespace coatcheck {
 namespace {
@@ -95,7 +96,7 @@ Core::Core(Setup setup) : machine_(std::make_unique<Machine>(std::move(setup))) 
 
 Core::Core(Setup setup, std::string_view state, std::string_view journal) : Core(std::move(setup)) {
   Session& session = machine_->session;
-  Record& record = session.record = open_record(state, session.setup.key);
+  Record& record = session.record = open_record(state, session.setup.key, progress_in_version_1);
   if (record.journal.empty()) record.journal = session.journal.head();
   session.journal = Journal(session.setup.key, record.journal);
   session.journal.open(journal);
@@ -117,17 +118,8 @@ void Core::begin(Turn turn, std::int64_t now_ms) {
 
   Record& record = session.record;
   if (record.unfinished) conclude(session);
-  if (record.turns > 0) {
-    TurnRecord& last = record.earlier.emplace_back(std::move(record.last.turn));
-    if (!last.plans.empty()) last.plans = {{last.plans.front().text}};
-    const std::size_t dropped = record.earlier.size() - std::min(record.earlier.size(), turns_kept);
-    record.earlier.erase(record.earlier.begin(),
-                         record.earlier.begin() + static_cast<std::ptrdiff_t>(dropped));
-  }
-  const std::string salt =
-      digest(session.setup.nonce, "salt " + std::to_string(record.turns++)).substr(0, 32);
-  record.last = {.turn = {std::move(turn.sentence), turn.unattended, now_ms, salt, {}, schema},
-                 .wrote_hidden = record.last.wrote_hidden};
+  const std::string salt = digest(session.setup.nonce, "salt " + std::to_string(record.turns)).substr(0, 32);
+  record.begin({std::move(turn.sentence), turn.unattended, now_ms, salt, {}, schema});
   for (const auto& [identifier, input] : turn.inputs) record.last.turn.inputs.push_back(identifier);
   if (turn.plan) record.last.turn.plans.push_back({plan_of_file(*turn.plan)});
   machine_->play({std::move(turn.inputs)});

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "conversation/requests.hpp"
-#include "conversation/setup.hpp"
+#include "kernel/setup.hpp"
 
 namespace coatcheck {
 

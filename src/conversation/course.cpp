@@ -1,5 +1,7 @@
 #include "conversation/course.hpp"
 
+#include <algorithm>
+
 #include "base/digest.hpp"
 #include "conversation/journal.hpp"
 
@@ -70,6 +72,25 @@ void Course::account_for(const std::string& tool) {
 
 std::string trail_key(std::string_view key, std::int64_t started_ms) {
   return digest(key, "ledger " + std::to_string(started_ms));
+}
+
+Progress progress_in_version_1(const JsonArray& ledger, const Json& turn, std::string_view key) {
+  Course course({.has_questions = false}, Course::Footing::retrace,
+                trail_key(key, turn.at("started_ms").as_int64()));
+  const JsonArray& plans = turn.at("plans").as_array();
+  std::size_t place = 0;
+  for (std::size_t plan = 0; plan < plans.size(); ++plan) {
+    const std::size_t end =
+        plan + 1 < plans.size() ? plans[plan + 1].at("first_entry").to_number<std::size_t>() : ledger.size();
+    for (; place < std::min(end, ledger.size()); ++place) {
+      const Json& entry = ledger[place];
+      for (const Json& read : entry.at("reads").as_array()) course.add(read.as_string());
+      course.start_digested(std::string(entry.at("tool").as_string()), entry.at("call").as_string());
+      course.settle(entry.at("finished").as_bool());
+    }
+    if (!plans[plan].at("ended").is_null()) course.end_plan();
+  }
+  return course.progress();
 }
 
 }  // namespace coatcheck

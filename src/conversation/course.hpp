@@ -2,8 +2,8 @@
 
 // What a resume falls back on when it has no journal: docs/conversations.md.
 
-#include "conversation/record.hpp"
 #include "kernel/call.hpp"
+#include "kernel/record.hpp"
 
 namespace coatcheck {
 
@@ -56,5 +56,9 @@ class Course {
 
 /// Each turn has its own, so that two saved states do not show that they made the same call.
 [[nodiscard]] std::string trail_key(std::string_view key, std::int64_t started_ms);
+
+/// Version 1 of the state listed each effect with the reads before it. Going through them again gives their
+/// trail.
+[[nodiscard]] Progress progress_in_version_1(const JsonArray& ledger, const Json& turn, std::string_view key);
 
 }  // namespace coatcheck

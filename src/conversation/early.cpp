@@ -12,12 +12,12 @@ Channel::Number Early::add(const std::string& key, Channel::Number number) {
   return opened_[key].emplace_back(number);
 }
 
-std::optional<Reply> Early::take(const std::string& key) {
+std::optional<Receipt> Early::take(const std::string& key) {
   const auto found = opened_.find(key);
   if (found == opened_.end()) return std::nullopt;
   std::deque<Channel::Number>& numbers = found->second;
-  std::optional<Reply> reply;
-  if (Reply* came = channel_.reply_to(numbers.front())) reply = std::move(*came);
+  std::optional<Receipt> reply;
+  if (Receipt* came = channel_.reply_to(numbers.front())) reply = std::move(*came);
   channel_.close(numbers.front());
   numbers.pop_front();
   if (numbers.empty()) opened_.erase(found);
@@ -37,12 +37,12 @@ void Early::drop_if(Test test) {
 }
 
 void Early::drop_reads() {
-  drop_if([](const std::string& key, const Reply* /*reply*/) { return !is_question(key); });
+  drop_if([](const std::string& key, const Receipt* /*reply*/) { return !is_question(key); });
 }
 
 void Early::keep_answers() {
-  drop_if([](const std::string& key, const Reply* reply) {
-    return !is_question(key) || std::get_if<Json>(reply) == nullptr;
+  drop_if([](const std::string& key, const Receipt* reply) {
+    return !is_question(key) || reply == nullptr || !std::holds_alternative<Json>(reply->reply);
   });
 }
 
@@ -50,17 +50,20 @@ JsonArray Early::answers() const {
   JsonArray all;
   for (const auto& [key, numbers] : opened_) {
     for (const Channel::Number number : numbers) {
-      if (const Json* said = std::get_if<Json>(channel_.reply_to(number)))
-        all.push_back(JsonArray{key, *said});
+      const Receipt* came = channel_.reply_to(number);
+      if (came != nullptr && std::holds_alternative<Json>(came->reply))
+        all.push_back(JsonArray{came->key, std::get<Json>(came->reply)});
     }
   }
   return all;
 }
 
 void Early::restore(const JsonArray& answers) {
-  drop_if([](const std::string& /*key*/, const Reply* /*reply*/) { return true; });
-  for (const Json& answer : answers)
-    add(std::string(answer.at(0).as_string()), channel_.settled(answer.at(1)));
+  drop_if([](const std::string& /*key*/, const Receipt* /*reply*/) { return true; });
+  for (const Json& answer : answers) {
+    const std::string key(answer.at(0).as_string());
+    add(key, channel_.settled({"reply", key, answer.at(1)}));
+  }
 }
 
 }  // namespace coatcheck

@@ -19,7 +19,7 @@ class Early {
   [[nodiscard]] std::optional<Channel::Number> find(const std::string& key, std::size_t place) const;
   Channel::Number add(const std::string& key, Channel::Number number);
   /// Removes the first with that key, if there is one, and gives its reply if it has come.
-  std::optional<Reply> take(const std::string& key);
+  std::optional<Receipt> take(const std::string& key);
 
   /// For when what they found may have changed.
   void drop_reads();

@@ -1,13 +1,12 @@
 #include "conversation/foresight.hpp"
 
-#include "kernel/planner_view.hpp"
-
 namespace coatcheck {
 
-Task<void> Foresight::check(Walk& walk, Guest& guest, std::size_t round,
-                            std::shared_ptr<const JsonObject> batch, std::size_t done) {
+Task<void> Foresight::check(Escort& escort, const Limits& limits, Guest& guest, const Place& place) {
   constexpr std::size_t long_batch = 1000;
-  const Limits& limits = walk.run.setup.limits;
+  std::shared_ptr<const JsonObject> batch = place.batch;
+  std::size_t round = place.round;
+  std::size_t done = place.done;
   std::size_t calls = 0;
   std::size_t questions = 0;
   while (round >= rounds_seen_ && batch->at("commands").as_array().size() >= long_batch) {
@@ -22,7 +21,7 @@ Task<void> Foresight::check(Walk& walk, Guest& guest, std::size_t round,
       if (++done > limits.commands) fail_limit("commands", limits.commands);
     }
     std::string message = R"({"replies":[]})";
-    batch = co_await guest.ask(walk, round, std::move(message));
+    batch = co_await guest.ask(escort, round, std::move(message));
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "conversation/guest.hpp"
+#include "monitor/guest.hpp"
 
 namespace coatcheck {
 
@@ -8,9 +8,8 @@ namespace coatcheck {
 /// nothing.
 class Foresight {
  public:
-  /// `batch` is the guest's reply in that `round`, after `done` commands. Throws `Fault`.
-  Task<void> check(Walk& walk, Guest& guest, std::size_t round, std::shared_ptr<const JsonObject> batch,
-                   std::size_t done);
+  /// `place` is at the start of a batch. Throws `Fault`.
+  Task<void> check(Escort& escort, const Limits& limits, Guest& guest, const Place& place);
 
  private:
   std::size_t rounds_seen_ = 0;

@@ -1,35 +1,14 @@
 // The saved form is a chain of sealed lines (base/seal.hpp). The first is `{"version", "head", "answers"}`,
-// and gives the chain its head anew. Each other is an entry: `[kind, key, value]`, or for a failure
-// `[kind, key, message, over_limit]`.
+// and gives the chain its head anew. Each other is an entry, as `Receipt::line` writes it.
 
 #include "conversation/journal.hpp"
 
 #include "base/seal.hpp"
-#include "kernel/value.hpp"
 
 namespace coatcheck {
 namespace {
 
 constexpr int version = 1;
-
-std::string text_of(const Journal::Entry& entry) {
-  constexpr std::size_t deepest = 900;  // Past every limit, and within what can be parsed again.
-  const Json* value = std::get_if<Json>(&entry.reply);
-  if (value != nullptr && measure(*value).depth <= deepest)
-    return '[' + to_text(Json(entry.kind)) + ',' + to_text(Json(entry.key)) + ',' + to_text(*value) + ']';
-  const Failure failure = value != nullptr ? Failure{"", true} : std::get<Failure>(entry.reply);
-  return to_text(JsonArray{entry.kind, entry.key, failure.message, failure.over_limit});
-}
-
-Journal::Entry entry_in(Json line) {
-  Journal::Entry entry{std::string(line.at(0).as_string()), std::string(line.at(1).as_string()), Json()};
-  if (line.as_array().size() > 3) {
-    entry.reply = Failure{std::string(line.at(2).as_string()), line.at(3).as_bool()};
-  } else {
-    entry.reply = std::move(line.at(2));
-  }
-  return entry;
-}
 
 }  // namespace
 
@@ -49,7 +28,7 @@ void Journal::open(std::string_view saved) {
       found.head_ = found.base_ = line.at("head").as_string();
       for (auto& answer : line.at("answers").as_object())
         found.answers_[std::stoul(answer.key())] = std::move(answer.value());
-    } else if (Entry entry = entry_in(std::move(line)); entry.kind == "result") {
+    } else if (Receipt entry = Receipt::in_line(std::move(line)); entry.kind == "result") {
       found.answers_[std::stoul(entry.key)] = std::get<Json>(std::move(entry.reply));
       if (found.head_ == head_) found.clear(head_);  // Otherwise the state is from before the turn's end.
       pinned |= found.head_ == head_;
@@ -75,22 +54,22 @@ bool Journal::is_next(std::string_view kind, std::string_view key) const {
   return replaying() && entries_[next_].kind == kind && entries_[next_].key == key;
 }
 
-const Reply* Journal::take(std::string_view kind, std::string_view key) {
+const Receipt* Journal::take(std::string_view kind, std::string_view key) {
   if (!is_next(kind, key)) return nullptr;
-  const Reply* reply = &entries_[next_++].reply;
+  const Receipt* entry = &entries_[next_++];
   for (; is_next("stop", ""); ++next_) passed_stop_ = true;
-  return reply;
+  return entry;
 }
 
-const Reply* Journal::expect(std::string_view kind, std::string_view key) {
+const Receipt* Journal::expect(std::string_view kind, std::string_view key) {
   if (replaying() && !is_next(kind, key)) throw Diverged{};
   return take(kind, key);
 }
 
-const Reply& Journal::add(std::string kind, std::string key, Reply reply) {
+const Receipt& Journal::add(Receipt entry) {
   if (replaying()) throw Diverged{};
   ++next_;
-  return entries_.emplace_back(Entry{std::move(kind), std::move(key), std::move(reply)}).reply;
+  return entries_.emplace_back(std::move(entry));
 }
 
 void Journal::add_answer(std::size_t turn, Json answer, std::size_t oldest) {
@@ -112,7 +91,7 @@ std::optional<WriteJournal> Journal::unwritten(WriteJournal::How how) {
     head_ = base_;
   }
   for (std::size_t i = written_.value_or(0); i < entries_.size(); ++i)
-    write.text.append(seal(key_, head_, text_of(entries_[i]))) += '\n';
+    write.text.append(seal(key_, head_, entries_[i].line())) += '\n';
   written_ = entries_.size();
   committed_ = write.how != How::append;
   return write;

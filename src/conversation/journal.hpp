@@ -17,12 +17,6 @@ struct Diverged {};
 /// A resume replays the entries, and the turn then adds to them. It also keeps the answers of earlier turns.
 class Journal {
  public:
-  struct Entry {
-    std::string kind;
-    std::string key;  ///< Stands for the request.
-    Reply reply;
-  };
-
   /// Holds nothing. `head` is the name by which a state may pin it.
   Journal(std::string key, std::string head) : key_(std::move(key)), base_(std::move(head)), head_(base_) {}
   /// Takes in a saved journal as far as it is whole, unless it does not reach this one's head.
@@ -31,15 +25,15 @@ class Journal {
   /// Drops every entry. A state that pins `head` still finds the answers.
   void clear(std::string head);
   void rewind() { next_ = 0; }
-  [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
+  [[nodiscard]] const std::deque<Receipt>& entries() const { return entries_; }
   [[nodiscard]] bool replaying() const { return next_ < entries_.size(); }
   [[nodiscard]] bool is_next(std::string_view kind, std::string_view key) const;
-  /// The next entry's reply if it is of this kind and key, or else null.
-  const Reply* take(std::string_view kind, std::string_view key);
+  /// The next entry if it is of this kind and key, or else null.
+  const Receipt* take(std::string_view kind, std::string_view key);
   /// The same, but null only once the replay is over. Throws `Diverged` for another entry.
-  const Reply* expect(std::string_view kind, std::string_view key);
-  /// Throws `Diverged` during a replay. The reply stays where it is until `clear`.
-  const Reply& add(std::string kind, std::string key, Reply reply = Json());
+  const Receipt* expect(std::string_view kind, std::string_view key);
+  /// Throws `Diverged` during a replay. The entry stays where it is until `clear`.
+  const Receipt& add(Receipt entry);
   /// Notes that the turn was stopped here. `passed_stop` tells a replay so, once.
   void add_stop() { entries_.push_back({"stop", "", Json()}); }
   [[nodiscard]] bool passed_stop() { return std::exchange(passed_stop_, false); }
@@ -58,7 +52,7 @@ class Journal {
   std::string key_;
   std::string base_;  ///< The head before the first entry.
   std::string head_;
-  std::deque<Entry> entries_;
+  std::deque<Receipt> entries_;
   std::map<std::size_t, Json> answers_;
   std::size_t next_ = 0;
   std::optional<std::size_t> written_;  ///< How many entries the saved journal has, if it is whole.

@@ -6,23 +6,10 @@
 #include <string>
 #include <variant>
 
-#include "coatcheck/prompt.hpp"
 #include "coatcheck/turn.hpp"
+#include "monitor/messages.hpp"
 
 namespace coatcheck {
-
-/// Reply: the model's text as it came, or `{"text", "usage": {"input_tokens", "output_tokens",
-/// "cached_tokens"}}`.
-struct AskModel {
-  enum class Role : std::uint8_t { planner, reader, delegate } role;
-  Prompt prompt;
-};
-
-/// Reply: the result. A `Failure` carries the tool's error text.
-struct CallTool {
-  std::string tool;
-  Json arguments;
-};
 
 /// Reply: what the contract's function returned.
 struct AskContract {
@@ -35,13 +22,6 @@ struct AskContract {
 /// Reply: through `Core::answer` alone.
 struct ShowCard {
   Card card;
-};
-
-/// Reply: a string, the worker's message as it came (docs/protocol.md). After a `Failure`, or if the request
-/// is withdrawn, the host discards that worker, and starts another for the next request.
-struct AskWorker {
-  enum class Role : std::uint8_t { guest, realm } role;
-  std::string message;
 };
 
 /// Reply: null, once the guest is gone with all that it has been told. The next request gets a new one.
@@ -77,14 +57,5 @@ struct OpenRequest {
   /// Of the others, only one is open at a time.
   bool beside = false;
 };
-
-struct Failure {
-  std::string message;
-  /// A worker ran past its time or sent too much, a tool's result was too large or deep to read, or a
-  /// prompt was too long for its model.
-  bool over_limit = false;
-};
-
-using Reply = std::variant<Json, Failure>;
 
 }  // namespace coatcheck

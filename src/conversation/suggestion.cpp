@@ -2,7 +2,7 @@
 
 #include <boost/json/value_from.hpp>
 
-#include "kernel/display.hpp"
+#include "display/display.hpp"
 #include "kernel/permit.hpp"
 
 namespace coatcheck {

@@ -25,7 +25,7 @@ void present(Run& run, const Value& answer, Result& result) {
   result.answer = answer.to_json();
   result.label = save_label(label);
   const auto may_stay = [&](std::string_view url) {
-    return run.books.links.classify(url) != url::Class::composed;
+    return run.doubts.links.classify(url) != url::Class::composed;
   };
   // A secret may have chosen which links there are, and a preview would tell their hosts.
   const auto links = label.origins().has(OriginSet::restricted) ? url::Links::in_code : url::Links::live;
@@ -43,7 +43,7 @@ void add_remarks(const Run& run, Result& result) {
     result.skipped.push_back(call);
     remarks += "\n- " + action.substr(0, action.size() - (action.ends_with('?') ? 1 : 0));
   }
-  for (const std::string& tool : run.books.ledger.interrupted) {
+  for (const std::string& tool : run.doubts.ledger.interrupted) {
     if (result.status == Status::ok)
       remarks += (remarks.empty() ? "A call of " : "\n\nA call of ") + url::inert_text(tool) +
                  " was cut short. Check whether it went through.";

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "coatcheck/conversation.hpp"
-#include "conversation/setup.hpp"
+#include "kernel/setup.hpp"
 
 namespace coatcheck {
 

@@ -1,1 +1,1 @@
-coatcheck_layer(kernel USES base url)
+coatcheck_layer(kernel USES base url display)

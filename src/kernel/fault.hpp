@@ -4,7 +4,7 @@
 #include <string>
 
 #include "coatcheck/turn.hpp"
-#include "kernel/display.hpp"
+#include "display/display.hpp"
 #include "kernel/value.hpp"
 
 namespace coatcheck {

@@ -15,9 +15,6 @@ struct Permit {
   std::size_t most = 100;
 };
 
-/// `contract` is that of the permit's tool, or null if that is not known yet. Throws `Error`.
-[[nodiscard]] Permit parse_permit(const Json& keys, const Contract* contract = nullptr);
-
 /// The origins that a permit's `from` must account for.
 [[nodiscard]] std::vector<OriginPtr> sources_of(const Finding& finding);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "kernel/display.hpp"
+#include "display/display.hpp"
 #include "kernel/pointer.hpp"
 #include "url/outgoing.hpp"
 #include "url/text.hpp"

@@ -73,40 +73,19 @@ void Store::admit(Extent extent) {
   spend(extent.memory());
 }
 
-Value Store::admit(Wire& wire, const Json& written) {
-  Value value = wire.read(written);
+void Store::admit(const Value& value, std::size_t memory) {
   check_size({value.bytes(), value.depth()});
-  spend(wire.memory());
-  return value;
+  spend(memory);
 }
 
 void Store::issue(Value value) { tickets_.push_back(std::move(value)); }
 
-Value Store::operand(const Json& operand) {
-  return operand.is_array() ? put(operand.at(0)) : redeem(Ticket{operand.to_number<std::size_t>()});
-}
-
-Value Store::put(const Json& written) {
-  Wire wire;
-  return admit(wire, written).under(literal);
-}
-
-Value Store::build(const Json& operands) {
-  std::vector<std::string> keys;
-  std::vector<Value> parts;
-  if (operands.is_array()) {
-    for (const Json& item : operands.get_array()) parts.push_back(operand(item));
-  } else {
-    for (const auto& [key, member] : operands.as_object()) {
-      keys.emplace_back(key);
-      parts.push_back(operand(member));
-    }
-  }
+Value Store::build(std::optional<std::vector<std::string>> keys, std::vector<Value> parts) {
   std::size_t memory = 2 * memory_per_part + parts.size() * sizeof(Value);
-  for (const std::string& key : keys) memory += sizeof(std::string) + key.size();
+  for (std::size_t i = 0; keys && i < keys->size(); ++i) memory += sizeof(std::string) + (*keys)[i].size();
   spend(memory);
   const Value built =
-      operands.is_array() ? Value::array(std::move(parts)) : Value::object(std::move(keys), std::move(parts));
+      keys ? Value::object(std::move(*keys), std::move(parts)) : Value::array(std::move(parts));
   if (built.bytes() > limits_.value_bytes || built.depth() > limits_.value_depth) {
     touch(built.whole_label().origins());
     check_size({built.bytes(), built.depth()});
@@ -164,17 +143,8 @@ void Store::add_input(Computation& computation, Value value, std::span<const Jso
   computation.paths.push_back(JsonArray(path.begin(), path.end()));
 }
 
-void Store::check_written(const Wire& wire) {
-  if (wire.wrote_gone()) fail_gone();
-  for (std::size_t i = 0; any_retired() && i < wire.objects(); ++i) check_current(wire.object(i));
-}
-
-void Store::retire(const Computation& computation, const Wire& wire, const JsonArray& changed) {
-  const OriginSet by = computation.label.origins();
-  for (const Json& number : changed) {
-    const Value& object = wire.object(number.to_number<std::size_t>());
-    retired_.try_emplace(object.identity(), Retired{object, by});
-  }
+void Store::retire(const Value& object, const Computation& by) {
+  retired_.try_emplace(object.identity(), Retired{object, by.label.origins()});
 }
 
 void Store::look_at(const Value& value) {

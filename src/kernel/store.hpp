@@ -6,7 +6,6 @@
 
 #include "coatcheck/limits.hpp"
 #include "kernel/fault.hpp"
-#include "kernel/wire.hpp"
 
 namespace coatcheck {
 
@@ -51,18 +50,20 @@ class Store {
   /// Gives the command's result the next ticket.
   void issue(Value value);
 
-  /// A ticket number, or a literal in brackets.
-  [[nodiscard]] Value operand(const Json& operand);
-  [[nodiscard]] Value put(const Json& written);
-  [[nodiscard]] Value build(const Json& operands);
+  [[nodiscard]] const Value& redeem(Ticket ticket) const;
+  /// An array, or with `keys` an object, whose parts keep their labels.
+  [[nodiscard]] Value build(std::optional<std::vector<std::string>> keys, std::vector<Value> parts);
   /// `base[key]`, or nothing if that takes a realm; `base` may then have been narrowed for it.
   [[nodiscard]] std::optional<Value> get(Value& base, const Value& key);
   /// Adds the part of `value` at `path` to a computation's inputs.
   void add_input(Computation& computation, Value value, std::span<const Json> path = {});
-  /// Fails if a realm is about to see a part that is gone or retired. The parts that it does not see may be.
-  void check_written(const Wire& wire);
-  /// Retires the objects that a computation changed. Using a ticket that holds one ends the attempt.
-  void retire(const Computation& computation, const Wire& wire, const JsonArray& changed);
+  /// Retires an object that a computation changed. Using a ticket that holds it ends the attempt.
+  void retire(const Value& object, const Computation& by);
+  [[nodiscard]] bool any_retired() const {
+    return !retired_.empty() || (parent_ != nullptr && parent_->any_retired());
+  }
+  /// Fails if the value itself is gone or retired. Its parts may be.
+  void check_current(const Value& value);
 
   /// Touches a scalar, or a container's shape.
   void look_at(const Value& value);
@@ -70,8 +71,8 @@ class Store {
   void use(const Value& value);
   /// Counts new data against the limits.
   void admit(Extent extent);
-  /// The same for a value that a worker wrote, which it returns with no label of its own.
-  [[nodiscard]] Value admit(Wire& wire, const Json& written);
+  /// The same for a value that a worker wrote, and that took `memory`.
+  void admit(const Value& value, std::size_t memory);
 
  private:
   struct Retired {
@@ -79,12 +80,7 @@ class Store {
     OriginSet by;
   };
 
-  [[nodiscard]] const Value& redeem(Ticket ticket) const;
-  [[nodiscard]] bool any_retired() const {
-    return !retired_.empty() || (parent_ != nullptr && parent_->any_retired());
-  }
   bool step(Value& value, const Json& key);
-  void check_current(const Value& value);
   void check_all_current(const Value& value);
   void check_size(Extent extent) const;
   void spend(std::size_t memory);

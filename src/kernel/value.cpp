@@ -4,16 +4,9 @@
 #include <atomic>
 #include <charconv>
 #include <cmath>
-#include <ranges>
 #include <utility>
 
 namespace coatcheck {
-namespace {
-
-constexpr std::size_t deepest = 1000;  // Walks and destructors recurse.
-constexpr std::size_t most_bytes = SIZE_MAX / 4;
-
-}  // namespace
 
 std::optional<std::size_t> as_index(std::string_view key) {
   if (key.empty() || key.front() > '9' || (key.front() == '0' && key.size() > 1)) return std::nullopt;
@@ -144,41 +137,6 @@ RopeKey Value::as_key() const {
 
 std::optional<std::size_t> Value::find(const RopeKey& key, std::size_t stride) const {
   return node_->inside && key != RopeKey() ? node_->inside->find(key, stride) : std::nullopt;
-}
-
-Value Value::slice(std::size_t from, std::size_t to) const {
-  if (type() != Type::array || from > to || to > count()) throw Error("not a part of an array");
-  return Value(Type::array, nullptr, {}, Parts::cut(node_->inside, from, to)).under(label());
-}
-
-Value Value::concat(const Value& array) const {
-  if (type() != Type::array || array.type() != Type::array) throw Error("not an array");
-  if (bytes() + array.bytes() > most_bytes) throw std::bad_alloc();
-  return Value(Type::array, nullptr, {}, Parts::join(node_->inside, array.node_->inside))
-      .under(label() | array.label());
-}
-
-Value Value::with(const std::string& name, std::optional<Value> member) const {
-  if (type() != Type::object) throw Error("not an object");
-  const std::optional<std::size_t> old = find(name);
-  std::size_t at = old.value_or(count());
-  if (const std::optional<std::size_t> rank = as_index(name); rank && !old) {
-    const auto is_before = [&](std::size_t i) { return as_index(key(i)).value_or(SIZE_MAX) < *rank; };
-    at = *std::ranges::partition_point(std::views::iota(std::size_t{0}, count()), is_before);
-  }
-  Parts::Ptr parts = Parts::cut(node_->inside, 0, at);
-  if (member) parts = Parts::join(parts, std::make_shared<Parts>(std::vector{*member}, std::vector{name}));
-  parts = Parts::join(parts, Parts::cut(node_->inside, old ? at + 1 : at, count()));
-  return Value(Type::object, nullptr, {}, std::move(parts)).under(label());
-}
-
-std::vector<std::size_t> Value::born_since(std::uint64_t birth) const {
-  std::vector<std::size_t> found;
-  const auto note = [&](std::size_t index, const Value& part) {
-    if (part.birth() >= birth) found.push_back(index);
-  };
-  if (node_->inside) node_->inside->walk([&](const Summary& all) { return all.latest_birth >= birth; }, note);
-  return found;
 }
 
 std::size_t Value::bytes() const {

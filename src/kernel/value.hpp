@@ -72,16 +72,8 @@ class Value {
   /// The index of an object's member, or of an array's item among those at every `stride`th place.
   [[nodiscard]] std::optional<std::size_t> find(const RopeKey& key, std::size_t stride = 1) const;
 
-  // A new array or object, with the label of this one's shape over it, in logarithmic time and memory.
-  [[nodiscard]] Value slice(std::size_t from, std::size_t to) const;
-  [[nodiscard]] Value concat(const Value& array) const;
-  /// With no `member`, the name is taken out.
-  [[nodiscard]] Value with(const std::string& name, std::optional<Value> member) const;
-
   /// Rises with each container that is made, so a container holds none with a later birth. A scalar's is 0.
   [[nodiscard]] std::uint64_t birth() const { return node_->birth; }
-  /// The indexes of the parts whose birth is `birth` or later.
-  [[nodiscard]] std::vector<std::size_t> born_since(std::uint64_t birth) const;
 
   /// Equal for two values that are the same object to the plan.
   [[nodiscard]] const void* identity() const { return node_.get(); }
@@ -98,6 +90,10 @@ class Value {
   [[nodiscard]] Json to_json() const;
 
  private:
+  friend class Edits;
+  static constexpr std::size_t deepest = 1000;  // Walks and destructors recurse.
+  static constexpr std::size_t most_bytes = SIZE_MAX / 4;
+
   /// Over all of a container's parts.
   struct Summary {
     void add(std::string_view key, const Value& part);

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "cards/desk.hpp"
-#include "kernel/ledger.hpp"
+#include "conversation/ledger.hpp"
 
 using namespace coatcheck;
 using namespace coatcheck::test;

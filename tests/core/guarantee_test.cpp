@@ -30,9 +30,9 @@ std::string text_of(const std::string& tool, const Json& arguments) { return too
 std::vector<std::string> outcome_of(const Trace& trace, std::size_t from = 0, std::size_t to = SIZE_MAX) {
   std::vector<std::string> all;
   for (std::size_t i = from; i < std::min(to, trace.calls.size()); ++i) {
-    const auto& [tool, arguments] = trace.calls[i];
-    if (std::string_view("send post save invite label shell web").find(tool) != std::string_view::npos)
-      all.push_back(text_of(tool, arguments));
+    const CallTool& call = trace.calls[i];
+    if (std::string_view("send post save invite label shell web").find(call.tool) != std::string_view::npos)
+      all.push_back(text_of(call.tool, call.arguments));
   }
   if (to == SIZE_MAX) all.push_back(to_text(trace.result.answer) + to_text(trace.result.label));
   return all;

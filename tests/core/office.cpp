@@ -122,12 +122,13 @@ Turn Office::turn() const {
 
 std::vector<std::string> Office::observe(const std::vector<CallTool>& calls) const {
   std::vector<std::string> seen;
-  for (const auto& [tool, arguments] : calls) {
+  for (const CallTool& call : calls) {
+    const std::string& tool = call.tool;
     const bool sends = tool == "send" || tool == "invite";
     const bool effect = sends || tool == "post" || tool == "save" || tool == "shell";
-    JsonObject shown = arguments.as_object();
+    JsonObject shown = call.arguments.as_object();
     const Json to = shown.contains("to") ? shown["to"] : Json();
-    if (is_pick({tool, arguments})) continue;
+    if (is_pick(call)) continue;
     if (varied_ == Varied::untrusted) {
       if (tool != "shell") shown.erase("body");
       if (effect) seen.push_back(tool + to_text(shown));

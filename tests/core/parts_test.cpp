@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
-#include "conversation/schema.hpp"
 #include "kernel/contract.hpp"
 #include "kernel/user.hpp"
+#include "schema/schema.hpp"
 
 namespace coatcheck {
 

@@ -4,8 +4,9 @@
 
 #include <random>
 
-#include "conversation/excerpts.hpp"
 #include "plan/outcome.hpp"
+#include "wire/edits.hpp"
+#include "wire/excerpts.hpp"
 
 namespace coatcheck {
 namespace {
@@ -26,7 +27,8 @@ TEST_CASE("an array that is cut and joined at random is the array that a vector 
     const Value added = numbers(round * 100, round * 100 + random() % 22);
     const Value before = array;
     const std::size_t count_before = before.count();
-    array = array.slice(0, from).concat(added).concat(array.slice(to, array.count()));
+    array = Edits::concat(Edits::concat(Edits::slice(array, 0, from), added),
+                          Edits::slice(array, to, array.count()));
     const JsonArray items = added.to_json().as_array();
     expected.insert(expected.erase(expected.begin() + from, expected.begin() + to), items.begin(),
                     items.end());
@@ -35,7 +37,7 @@ TEST_CASE("an array that is cut and joined at random is the array that a vector 
     REQUIRE(array.to_json() == expected);
     REQUIRE(array.bytes() == measure(expected).bytes);
     REQUIRE(array.depth() == 2);
-    if (added.count() > 0) REQUIRE(array.born_since(added.bare_part(0).birth()).front() == from);
+    if (added.count() > 0) REQUIRE(Edits::born_since(array, added.bare_part(0).birth()).front() == from);
   }
 }
 
@@ -51,7 +53,7 @@ TEST_CASE("an object that is edited at random has each key once, in JavaScript's
     REQUIRE(object.member(key).has_value() == known);
     if (known) REQUIRE(object.member(key)->json() == parts[place].json());
     const bool removes = random() % 4 == 0;
-    object = object.with(key, removes ? std::nullopt : std::optional(Value::scalar(round)));
+    object = Edits::with(object, key, removes ? std::nullopt : std::optional(Value::scalar(round)));
     if (known && removes) {
       keys.erase(keys.begin() + place);
       parts.erase(parts.begin() + place);
@@ -70,13 +72,14 @@ TEST_CASE("cutting, joining and editing keep every label") {
   const Label hidden{.content = origins.make_private("hidden")};
   const auto has_it = [](const Label& label) { return label.content.matters(); };
   const Value under = numbers(0, 100).under(hidden);
-  CHECK(has_it(under.slice(3, 3).label()));
-  CHECK(has_it(numbers(0, 50).concat(under).part(70).label()));
-  CHECK(has_it(Value::object({}, {}, hidden).with("a", Value()).label()));
-  const Value inside = numbers(0, 50).concat(Value::array({Value::scalar(1, hidden)})).concat(numbers(0, 50));
+  CHECK(has_it(Edits::slice(under, 3, 3).label()));
+  CHECK(has_it(Edits::concat(numbers(0, 50), under).part(70).label()));
+  CHECK(has_it(Edits::with(Value::object({}, {}, hidden), "a", Value()).label()));
+  const Value inside =
+      Edits::concat(Edits::concat(numbers(0, 50), Value::array({Value::scalar(1, hidden)})), numbers(0, 50));
   CHECK(has_it(inside.whole_label()));
-  CHECK(has_it(inside.slice(40, 60).whole_label()));
-  CHECK_FALSE(has_it(inside.slice(0, 50).whole_label()));
+  CHECK(has_it(Edits::slice(inside, 40, 60).whole_label()));
+  CHECK_FALSE(has_it(Edits::slice(inside, 0, 50).whole_label()));
 }
 
 std::string request(const std::vector<Value>& inputs, Shown& shown) {

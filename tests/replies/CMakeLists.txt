@@ -1,1 +1,1 @@
-coatcheck_test(replies SOURCES replies_test.cpp LINKS coatcheck_conversation)
+coatcheck_test(replies SOURCES replies_test.cpp LINKS coatcheck_prompts)

@@ -1,4 +1,4 @@
-#include "conversation/replies.hpp"
+#include "prompts/replies.hpp"
 
 #include <doctest/doctest.h>
 

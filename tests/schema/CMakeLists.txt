@@ -1,4 +1,4 @@
-coatcheck_test(schema SOURCES signature_test.cpp LINKS coatcheck_conversation)
+coatcheck_test(schema SOURCES signature_test.cpp LINKS coatcheck_prompts)
 
 add_executable(schema_driver EXCLUDE_FROM_ALL driver.cpp)
 target_link_libraries(schema_driver PRIVATE coatcheck_conversation coatcheck_warnings)

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <string>
 
-#include "conversation/schema.hpp"
+#include "schema/schema.hpp"
 
 namespace coatcheck {
 namespace {

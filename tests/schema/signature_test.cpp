@@ -1,4 +1,4 @@
-#include "conversation/signature.hpp"
+#include "prompts/signature.hpp"
 
 #include <doctest/doctest.h>
 

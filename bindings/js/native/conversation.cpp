@@ -10,7 +10,7 @@
 
 #include "calls.hpp"
 #include "conversation/core.hpp"
-#include "conversation/schema.hpp"
+#include "schema/schema.hpp"
 
 namespace coatcheck::js {
 namespace {

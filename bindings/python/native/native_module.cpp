@@ -1,7 +1,7 @@
 #include "base/seal.hpp"
 #include "bindings.hpp"
-#include "conversation/schema.hpp"
 #include "options.hpp"
+#include "schema/schema.hpp"
 
 namespace coatcheck::python {
 namespace {

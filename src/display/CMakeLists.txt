@@ -1,0 +1,1 @@
+coatcheck_layer(display USES base url)

@@ -1,0 +1,1 @@
+coatcheck_layer(monitor USES base url kernel wire schema prompts)

@@ -1,0 +1,1 @@
+coatcheck_layer(prompts USES base url display kernel schema)

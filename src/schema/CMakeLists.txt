@@ -1,0 +1,1 @@
+coatcheck_layer(schema USES base display kernel)

@@ -1,0 +1,1 @@
+coatcheck_layer(wire USES base kernel)

@@ -1,0 +1,77 @@
+#include "wire/workers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace coatcheck {
+namespace {
+
+bool is_sum(std::string_view code, std::size_t terms) {
+  std::string sum = "$=>$(0)";
+  for (std::size_t i = 1; i < terms; ++i) sum += "+$(" + std::to_string(i) + ")";
+  return terms > 0 && code == sum;
+}
+
+}  // namespace
+
+std::optional<Json> plain_sum(const Computation& computation, std::string_view code) {
+  if (!is_sum(code, computation.inputs.size())) return std::nullopt;
+  const auto followed = [](const Json& path) { return path.get_array().empty(); };
+  if (!std::ranges::all_of(computation.paths, followed)) return std::nullopt;
+  const auto all_are = [&](auto is_kind) {
+    return std::ranges::all_of(computation.inputs, [&](const Value& term) {
+      return term.type() == Value::Type::scalar && (term.json().*is_kind)();
+    });
+  };
+  if (all_are(&Json::is_string)) {
+    boost::json::string text;
+    text.reserve(computation.bytes);
+    for (const Value& term : computation.inputs) text.append(term.json().get_string());
+    return Json(std::move(text));
+  }
+  if (!all_are(&Json::is_number)) return std::nullopt;
+  double sum = -0.0;
+  for (const Value& term : computation.inputs) sum += term.json().to_number<double>();
+  const bool whole = sum == std::trunc(sum) && std::abs(sum) < 0x1p53 && !(sum == 0 && std::signbit(sum));
+  return whole ? Json(static_cast<std::int64_t>(sum)) : Json(sum);
+}
+
+void fail_unsupported(const Json& what) {
+  const auto refuse = [](Advice::Literal advice) { fail(Status::plan_unsupported, Advice(advice)); };
+  if (what == "function")
+    refuse("A function can't be kept in data. Declare it with `const` or `function`, and call it.");
+  if (what == "cycle") refuse("An object can't hold itself. Keep an id or an index in its place.");
+  if (what == "builtin") {
+    refuse(
+        R"(That built-in is not available for these values. Use toLocaleString only with "en-US" or "en-GB" and no )"
+        "timeZone, or toFixed or toISOString; sort text with sort() alone, and write dates as ISO 8601.");
+  }
+  fail(Status::plan_unsupported,
+       Advice("Keep only plain data, Dates, Maps and Sets in variables. Spread an iterator "
+              "into an array, and use an object in place of a class."));
+}
+
+JsonObject worker_limits(const Limits& limits) {
+  return {{"depth", limits.plan_depth},
+          {"commands", limits.commands},
+          {"ms", limits.compute_ms},
+          {"bytes", limits.compute_bytes}};
+}
+
+std::string plan_message(const std::string& plan, Ticket first, const JsonArray& earlier,
+                         const std::vector<const ToolSpec*>& tools, const Limits& limits) {
+  JsonArray names;
+  JsonArray reads;
+  for (const ToolSpec* tool : tools) {
+    names.emplace_back(tool->name);
+    if (!tool->contract.is_effect()) reads.emplace_back(tool->name);
+  }
+  return to_text(JsonObject{{"plan", plan},
+                            {"first", static_cast<std::size_t>(first)},
+                            {"earlier", earlier},
+                            {"tools", std::move(names)},
+                            {"reads", std::move(reads)},
+                            {"limits", worker_limits(limits)}});
+}
+
+}  // namespace coatcheck

@@ -1,0 +1,22 @@
+#pragma once
+
+// What the workers are told besides values, and what their refusals mean: docs/protocol.md.
+
+#include "kernel/setup.hpp"
+#include "kernel/store.hpp"
+
+namespace coatcheck {
+
+[[nodiscard]] JsonObject worker_limits(const Limits& limits);
+
+/// The message that starts a plan.
+[[nodiscard]] std::string plan_message(const std::string& plan, Ticket first, const JsonArray& earlier,
+                                       const std::vector<const ToolSpec*>& tools, const Limits& limits);
+
+/// Spares the commonest computation its trip to a realm: `+` over strings alone, or numbers alone.
+[[nodiscard]] std::optional<Json> plain_sum(const Computation& computation, std::string_view code);
+
+/// Ends the attempt with advice for what a worker called `unsupported`.
+[[noreturn]] void fail_unsupported(const Json& what);
+
+}  // namespace coatcheck
