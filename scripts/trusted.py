@@ -6,6 +6,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 SOURCES = HERE.parent / "src"
 MOST_IN_KERNEL = 2_800
+MOST_IN_ALL = 4_500
 
 
 def lines_of(files: set[Path]) -> int:
@@ -26,8 +27,10 @@ def main() -> None:
         listed |= files
     kernel = set(SOURCES.glob("kernel/*pp"))
     print(f"| **all** | {lines_of(kernel):,} of them in `kernel` | **{lines_of(listed):,}** |")
-    if kernel - listed:
-        sys.exit(f"trusted.txt lacks {min(kernel - listed).name}")
+    if unlisted := (kernel | set(SOURCES.glob("monitor/*pp"))) - listed:
+        sys.exit(f"trusted.txt lacks {min(unlisted).name}")
+    if lines_of(listed) > MOST_IN_ALL:
+        sys.exit(f"the trusted files have more than {MOST_IN_ALL:,} lines")
     if lines_of(kernel) > MOST_IN_KERNEL:
         sys.exit(f"src/kernel has more than {MOST_IN_KERNEL:,} lines")
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/extent.hpp"
 #include "base/rope.hpp"
 #include "kernel/label.hpp"
 
@@ -123,20 +124,5 @@ class Value {
 
 /// The array index that `key` spells, if it does.
 [[nodiscard]] std::optional<std::size_t> as_index(std::string_view key);
-
-/// What `Value::bytes` counts for each part besides its text.
-inline constexpr std::size_t bytes_per_part = 8;
-/// About what a value takes besides its text.
-inline constexpr std::size_t memory_per_part = 160;
-
-/// What `Value::from_json(json)` would give for `bytes()` and `depth()`, and how many values it would make.
-struct Extent {
-  std::size_t bytes;
-  std::size_t depth;
-  std::size_t parts = 0;
-
-  [[nodiscard]] std::size_t memory() const { return bytes + parts * memory_per_part; }
-};
-[[nodiscard]] Extent measure(const Json& json);
 
 }  // namespace coatcheck
