@@ -11,7 +11,7 @@
 namespace coatcheck {
 namespace {
 
-void spell(const Json& json, std::string& out) {
+void spell(const Json& json, Order order, std::string& out) {
   const auto add_string = [&](std::string_view text) {
     out.append('"' + std::to_string(text.size()) + ':').append(text);
   };
@@ -19,16 +19,16 @@ void spell(const Json& json, std::string& out) {
     add_string(json.get_string());
   } else if (json.is_array()) {
     out += '[';
-    for (const Json& item : json.get_array()) spell(item, out);
+    for (const Json& item : json.get_array()) spell(item, order, out);
     out += ']';
   } else if (json.is_object()) {
     std::vector<std::pair<std::string_view, const Json*>> members;
     for (const auto& member : json.get_object()) members.emplace_back(member.key(), &member.value());
-    std::ranges::sort(members);
+    if (order == Order::ignored) std::ranges::sort(members);
     out += '{';
     for (const auto& [key, value] : members) {
       add_string(key);
-      spell(*value, out);
+      spell(*value, order, out);
     }
     out += '}';
   } else {
@@ -46,13 +46,13 @@ std::string digest(std::string_view key, std::string_view text) {
 
 std::string digest_of(std::string_view key, const Json& value) {
   std::string spelled;
-  spell(value, spelled);
+  spell(value, Order::ignored, spelled);
   return digest(key, spelled);
 }
 
-std::string fingerprint(const Json& value) {
+std::string fingerprint(const Json& value, Order order) {
   std::string spelled;
-  spell(value, spelled);
+  spell(value, order, spelled);
   std::array<unsigned char, crypto_generichash_blake2b_BYTES> hash{};
   crypto_generichash_blake2b(hash.data(), hash.size(), reinterpret_cast<const unsigned char*>(spelled.data()),
                              spelled.size(), nullptr, 0);

@@ -43,7 +43,7 @@ class Passage {
         if (run_.journal.expect("start", gate_.key) == nullptr) {
           run_.journal.add({"start", gate_.key});
           co_await run_.save();
-        } else if (!run_.journal.is_next("reply", gate_.key)) {
+        } else if (!run_.journal.is_next("reply", request.key)) {
           continue;
         }
       }
@@ -131,13 +131,14 @@ class Passage {
   }
 
   Task<void> read(CallTool released, bool plain) {
+    const std::string key = released.key;
     const std::function<Request()> request = [&] {
       if (plain) audit("allow");
       return std::move(released);
     };
     Channel::Lane lane{"tool " + call_.tool, plain ? gate_.tool.concurrency : 1};
     walker_.read_too_soon |= walker_.looks_past_effects;
-    const Receipt* reply = co_await walker_.obtain(gate_.key, request, std::move(lane), &gate_.ahead());
+    const Receipt* reply = co_await walker_.obtain(key, request, std::move(lane), &gate_.ahead());
     if (reply == nullptr) co_return;
     co_await take(*reply);
     if (walker_.real()) run_.course.read(call_.tool, call_.json, gate_.result());

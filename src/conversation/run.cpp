@@ -47,15 +47,6 @@ void Session::close_card() {
   visit.card.reset();
 }
 
-Task<void> Session::drop_guest() {
-  guest_owner = nullptr;
-  const Channel::Wait wait = channel.ask(DropGuest(), visit.ending ? Phase::ending : Phase::working);
-  const Receipt came = co_await wait;
-  if (const Failure* failure = std::get_if<Failure>(&came.reply))
-    fail(Status::blocked, Advice("The sandbox could not be replaced."), failure->message);
-  guest_told = Told::nothing;
-}
-
 Run::Run(Session& within, const Receipt& start)
     : session(within),
       setup(within.setup),

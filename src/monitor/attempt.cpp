@@ -8,7 +8,6 @@
 #include "monitor/compute.hpp"
 #include "monitor/gate.hpp"
 #include "monitor/questions.hpp"
-#include "url/text.hpp"
 #include "wire/workers.hpp"
 
 namespace coatcheck {
@@ -91,7 +90,8 @@ Task<void> Attempt::start(PlanRecord& plan, const JsonArray& earlier) {
   std::string message = plan_message(plan.text, store_.next_ticket(), earlier, walk_.tools, limits_);
   plan.ran = false;
   place_.batch = co_await guest_.ask(walk_.escort, 0, std::move(message));
-  if (const Json* refusal = place_.batch->if_contains("refused")) refuse(*refusal);
+  if (const Json* refusal = place_.batch->if_contains("refused"))
+    fail_refused(*refusal, refused_line_ = position(refusal->at("line")));
   plan.ran = true;
 }
 
@@ -122,17 +122,6 @@ Task<void> Attempt::walk_ahead(Escort& escort) {
     if (fault.status == Status::stopped) throw;
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): and so is a malformed message.
   }
-}
-
-// No code has run yet, so the message is the lowering's, about text that the planner wrote itself.
-void Attempt::refuse(const Json& refusal) {
-  Status status = Status::plan_unsupported;
-  for (const Status known : {Status::plan_syntax, Status::unknown_tool, Status::limit}) {
-    if (refusal.at("status") == name_of(known)) status = known;
-  }
-  refused_line_ = position(refusal.at("line"));
-  const std::string message = text::escape_line(refusal.at("message").as_string().subview(0, 1000));
-  fail(status, Advice("Line ") + refused_line_ + ": " + Advice::vouched(message));
 }
 
 Task<void> Attempt::carry_out(const JsonArray& command) {

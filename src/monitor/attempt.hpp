@@ -30,7 +30,6 @@ class Attempt {
   Attempt(Walk walk, Guest& guest, Place place);
 
   Task<void> start(PlanRecord& plan, const JsonArray& earlier);
-  void refuse(const Json& refusal);
   Task<void> advance();
   Task<void> walk_ahead(Escort& escort);
   Task<void> carry_out(const JsonArray& command);

@@ -27,7 +27,8 @@ std::shared_ptr<Preload> preload_of(Scene& scene, const std::vector<Value>& valu
     return std::ranges::equal(preload->values, values, {}, &Value::identity, &Value::identity);
   });
   if (known != recent.end()) recent.splice(recent.begin(), recent, known);
-  if (known == recent.end()) recent.push_front(std::make_shared<Preload>(values, scene.setup.key));
+  if (known == recent.end()) recent.push_front(std::make_shared<Preload>(values));
+  if (recent.front()->name.empty()) recent.front()->name = digest(scene.setup.key, recent.front()->text);
   if (recent.size() > most_kept) recent.pop_back();
   return recent.front();
 }
@@ -54,18 +55,13 @@ Task<Value> compute(Walk& walk, Computation& computation, std::string_view code,
     store.admit(measure(*sum));
     co_return Value::scalar(std::move(*sum)).under(computation.label);
   }
-  JsonObject request(8);
-  request["code"] = code;
-  request["paths"] = std::move(computation.paths);
-  request["writes"] = usage.writes;
-  request["now"] = scene.turn.started_ms;
   const std::string place = ' ' + std::to_string(walk.plan) + ' ' + std::to_string(usage.command);
-  request["seed"] = digest(scene.setup.key, "random " + scene.turn.salt + place).substr(0, 32);
+  const std::string seed = digest(scene.setup.key, "random " + scene.turn.salt + place).substr(0, 32);
   Limits limits = scene.setup.limits;
   limits.compute_ms = walk.escort.time_to_compute();
   const bool hurried = limits.compute_ms < scene.setup.limits.compute_ms;
-  request["limits"] = worker_limits(limits);
-  const std::string fields = to_text(std::move(request));
+  const std::string fields =
+      realm_fields(code, computation.paths, usage.writes, scene.turn.started_ms, seed, limits);
 
   Shown shown{.everything = !usage.repeated};
   for (std::size_t round = 0; round < most_rounds; ++round) {

@@ -16,6 +16,10 @@ Gate::Gate(Walk& walk, const ToolSpec& tool, Call call)
       call_(std::move(call)),
       pickers_(walk.books.pickers) {}
 
+std::string Gate::request_key() const {
+  return call_.is_effect() ? key : fingerprint(JsonArray{call_.tool, call_.json}, Order::counts);
+}
+
 bool Gate::only_user_sees() const {
   if (call_.is_effect() || call_.contract->kind != Kind::read) return false;
   bool has_locator = false;
@@ -61,6 +65,7 @@ void Gate::hear(const Receipt& shown, const Receipt& said) {
   const Json& entry = shown.json("card", bound);
   const Card card = read_card(entry.at("card"));
   const CardAnswer answer = read_answer(said.json("answer", card.id));
+  if (!walk_.scene.heard.insert(card.id).second) fail(Status::blocked, Advice("A card was answered twice."));
   if (answer.approve != Answer::yes && answer.approve != Answer::skip)
     fail(Status::user_said_no, Advice::vouched("You said no, so " + call_.tool + " was not called."));
   const auto grant = [](const Card& about, Answer word, std::string_view call, std::string_view binding) {
@@ -115,18 +120,21 @@ CallTool Gate::release() {
   CallTool request;
   request.tool = call_.tool;
   request.arguments = call_.json;
-  request.key = key;
+  request.key = request_key();
   return request;
 }
 
 Task<void> Gate::take(const Receipt& receipt) {
-  result_ = co_await take_result(walk_, call_, key, receipt.reply_to("reply", key));
+  const Reply& reply = receipt.reply_to("reply", request_key());
+  result_ = co_await take_result(walk_, call_, key, reply);
+  settled_ = true;
   if (walk_.real && call_.is_effect()) walk_.scene.finished.insert_or_assign(key, result_);
 }
 
 void Gate::pass_over() {
   Scene& scene = walk_.scene;
   walk_.books.pickers.known = walk_.books.pickers.known | decision_.pickers.known;
+  settled_ = stage_ == Stage::skipped || (call_.is_effect() && scene.retraces);
   // It has as much of a result's label as the call alone gives.
   result_ = Value::gone().under(label_result(call_, nullptr, {}, scene.user, scene.ground.origins).label());
   const auto earlier = scene.finished.find(key);
@@ -150,6 +158,7 @@ Task<Value> call_tool(Walk& walk, const ToolSpec& tool, Value arguments) {
   }
   Gate gate(walk, tool, make_call(tool.name, tool.contract, std::move(arguments), std::move(json)));
   co_await walk.escort.conduct(gate);
+  if (walk.real && !gate.settled_) fail(Status::blocked, Advice("A call was left out."));
   co_return gate.result();
 }
 

@@ -46,16 +46,20 @@ class Gate {
   [[nodiscard]] const Value& result() const { return result_; }
 
   const ToolSpec& tool;
-  const std::string key;  ///< Stands for the tool and the arguments.
+  const std::string key;  ///< Stands for the tool and the arguments, in any order.
 
  private:
   enum class Stage : std::uint8_t { unjudged, judged, approved, skipped };
+
+  friend Task<Value> call_tool(Walk& walk, const ToolSpec& tool, Value arguments);
+  [[nodiscard]] std::string request_key() const;
 
   Walk& walk_;
   Call call_;
   const Pickers pickers_;  ///< As they were before this call.
   Stage stage_ = Stage::unjudged;
   bool released_ = false;
+  bool settled_ = false;  ///< It has its reply, or may be left out.
   Decision decision_;
   Permitted permitted_;
   Value result_ = Value::gone();

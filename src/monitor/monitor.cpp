@@ -18,7 +18,7 @@ Receipt Monitor::start_from(const Record& record, const std::map<std::string, In
 Monitor::Monitor(Ground& ground, const Record& record, const Receipt& start,
                  const std::map<std::size_t, Json>& answers)
     : past_(read_standing(start.json("turn", record.last.turn.salt).at("past"))),
-      scene_{ground, ground.setup, past_.turn, User(ground.setup.addresses)},
+      scene_{ground, ground.setup, past_.turn, User(ground.setup.addresses), past_.progress.marks > 0},
       store_(ground.setup.limits, ground.origins),
       books_{.pickers = {.unknown = past_.spent.excuses}, .spent = past_.spent} {
   const auto hear_all = [&](const TurnRecord& from) {
@@ -70,6 +70,7 @@ std::string Monitor::plan_key() const {
 std::optional<Outcome> Monitor::take_plan(const Receipt* reply) {
   const Limits& limits = scene_.setup.limits;
   std::vector<PlanRecord>& plans = scene_.turn.plans;
+  if (reply != nullptr && plan() != nullptr) throw Error("a plan was written out of turn");
   const std::string said(reply == nullptr ? "" : reply->json("plan", plan_key()).as_string());
   std::optional<std::string> text = reply == nullptr ? plans.at(next_).text : plan_in(said);
   std::optional<Outcome> refusal = refusal_of(text, limits);
@@ -101,9 +102,7 @@ void Monitor::end_plan(const Outcome& outcome, const std::set<std::string>& cut_
                   tools_named(past_.progress.effects) + ".";
     assume_the_worst();
   }
-  for (const std::string& tool : cut_short)
-    plan.report = plan.report + "\nA call of " + Advice::vouched(tool) +
-                  " had started, and may or may not have gone through.";
+  plan.report = plan.report + cut_short_notice(cut_short);
   plan.grown = store_.grown();
   performed_ = false;
   ++next_;
@@ -125,12 +124,6 @@ void Monitor::pass_plan() {
 void Monitor::assume_the_worst() {
   store_.touch(scene_.ground.origins.make_private("what-was-read-before-the-resume"));
   store_.reveal();
-}
-
-Advice tools_named(const std::map<std::string, std::size_t>& effects) {
-  Advice text;
-  for (const auto& [tool, count] : effects) text = text + " " + Advice::vouched(tool) + " (" + count + ")";
-  return text;
 }
 
 }  // namespace coatcheck

@@ -56,7 +56,4 @@ class Monitor {
   bool performed_ = false;  ///< The next plan has run.
 };
 
-/// Such as " sendMail (2) pay (1)".
-[[nodiscard]] Advice tools_named(const std::map<std::string, std::size_t>& effects);
-
 }  // namespace coatcheck

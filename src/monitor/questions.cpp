@@ -16,14 +16,15 @@ namespace {
 /// The model's text, or null for a walk ahead that does not wait for it.
 Task<const Json*> hear(Walk& walk, const AskModel& question, const Ahead* ahead, const Label& asked) {
   const Receipt* receipt = co_await walk.escort.ask_model(question, ahead);
+  if (receipt == nullptr && walk.real) fail(Status::blocked, Advice("A question was left out."));
   const Reply* reply = receipt != nullptr ? &receipt->reply_to("reply", question.key) : nullptr;
   if (std::get_if<Failure>(reply) != nullptr) {
-    fail_catchably(Status::limit,
-                   Advice("The documents are too long for the model. Give it less at a time: one document or "
-                          "field for each "
-                          "question, or slices such as text.slice(i, i + 20000) in a loop, and then ask "
-                          "about the answers."),
-                   asked);
+    fail_catchably(
+        Status::limit,
+        Advice("The documents are too long for the model. Give it less at a time: one document or "
+               "field for each question, or slices such as text.slice(i, i + 20000) in a loop, and "
+               "then ask about the answers."),
+        asked);
   }
   co_return std::get_if<Json>(reply);
 }
@@ -58,7 +59,8 @@ class Delegate {
   Task<Value> work(const std::string& task, Label asked) {
     AskModel question{AskModel::Role::delegate, delegate_prompt(scene_.setup, scene_.turn.started_ms, tools_,
                                                                 documents_.to_json(), task)};
-    const std::string key = '?' + fingerprint(JsonArray{"delegate", documents_.to_json(), task});
+    const std::string key =
+        '?' + fingerprint(JsonArray{"delegate", documents_.to_json(), task}, Order::counts);
     for (std::size_t attempt = 1;; ++attempt) {
       question.key = key + std::to_string(attempt);
       const Json& said = *co_await hear(outer_, question, nullptr, asked);
@@ -114,7 +116,8 @@ Task<Value> ask_reader(Walk& walk, Value documents, Value question, Value schema
         asked);
   }
   Json shown = documents.to_json();
-  const std::string key = '?' + fingerprint(JsonArray{fingerprint(shown), words, wanted});
+  const std::string key =
+      '?' + fingerprint(JsonArray{fingerprint(shown, Order::counts), words, wanted}, Order::counts);
   AskModel request{AskModel::Role::reader,
                    reader_prompt(walk.scene.setup, std::move(shown), words.get_string(), wanted)};
   std::vector<Message>& messages = request.prompt.messages;

@@ -28,9 +28,11 @@ struct Scene {
   const Setup& setup;
   TurnRecord turn;
   User user;
+  bool retraces = false;  ///< It goes over effects that were made before a resume with no journal.
   Value inputs;
   std::function<Value()> answers;
   std::map<std::string, Value> finished;  ///< The results of effects, by `CallTool::key`.
+  std::set<std::string> heard;            ///< The ids of the cards that have had their answer.
   std::list<std::shared_ptr<Preload>> preloads;
   std::size_t delegate_plans = 0;
 };

@@ -39,4 +39,18 @@ Advice PlannerView::report() const {
   return text;
 }
 
+Advice tools_named(const std::map<std::string, std::size_t>& effects) {
+  Advice text;
+  for (const auto& [tool, count] : effects) text = text + " " + Advice::vouched(tool) + " (" + count + ")";
+  return text;
+}
+
+Advice cut_short_notice(const std::set<std::string>& tools) {
+  Advice text;
+  for (const std::string& tool : tools)
+    text =
+        text + "\nA call of " + Advice::vouched(tool) + " had started, and may or may not have gone through.";
+  return text;
+}
+
 }  // namespace coatcheck

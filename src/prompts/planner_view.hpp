@@ -22,4 +22,10 @@ class PlannerView {
   Advice failure_;
 };
 
+/// Such as " sendMail (2) pay (1)".
+[[nodiscard]] Advice tools_named(const std::map<std::string, std::size_t>& effects);
+
+/// For the tools with a call that got no reply.
+[[nodiscard]] Advice cut_short_notice(const std::set<std::string>& tools);
+
 }  // namespace coatcheck

@@ -1,1 +1,1 @@
-coatcheck_layer(wire USES base kernel)
+coatcheck_layer(wire USES base url kernel)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/digest.hpp"
 #include "wire/edits.hpp"
 
 namespace coatcheck {
@@ -32,11 +31,10 @@ std::string write_inputs(Wire& wire, std::span<const Value> inputs) {
 
 }  // namespace
 
-Preload::Preload(const std::vector<Value>& containers, std::string_view key) {
+Preload::Preload(const std::vector<Value>& containers) {
   // Later computations use these too, so they keep no label that this one's inputs had over them.
   for (const Value& value : containers) values.push_back(value.covered_by({}));
   text = write_inputs(wire, values) + '}';
-  name = digest(key, text);
 }
 
 /// An array, an object, a `Map` or a `Set`, as a row of entries.

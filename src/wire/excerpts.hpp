@@ -25,7 +25,7 @@ struct Shown {
 
 /// Containers in full, in a form that the worker can keep parsed.
 struct Preload {
-  Preload(const std::vector<Value>& containers, std::string_view key);
+  explicit Preload(const std::vector<Value>& containers);
 
   std::vector<Value> values;
   Wire wire;

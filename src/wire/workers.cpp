@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "url/text.hpp"
+
 namespace coatcheck {
 namespace {
 
@@ -10,6 +12,13 @@ bool is_sum(std::string_view code, std::size_t terms) {
   std::string sum = "$=>$(0)";
   for (std::size_t i = 1; i < terms; ++i) sum += "+$(" + std::to_string(i) + ")";
   return terms > 0 && code == sum;
+}
+
+JsonObject worker_limits(const Limits& limits) {
+  return {{"depth", limits.plan_depth},
+          {"commands", limits.commands},
+          {"ms", limits.compute_ms},
+          {"bytes", limits.compute_bytes}};
 }
 
 }  // namespace
@@ -51,13 +60,6 @@ void fail_unsupported(const Json& what) {
               "into an array, and use an object in place of a class."));
 }
 
-JsonObject worker_limits(const Limits& limits) {
-  return {{"depth", limits.plan_depth},
-          {"commands", limits.commands},
-          {"ms", limits.compute_ms},
-          {"bytes", limits.compute_bytes}};
-}
-
 std::string plan_message(const std::string& plan, Ticket first, const JsonArray& earlier,
                          const std::vector<const ToolSpec*>& tools, const Limits& limits) {
   JsonArray names;
@@ -72,6 +74,28 @@ std::string plan_message(const std::string& plan, Ticket first, const JsonArray&
                             {"tools", std::move(names)},
                             {"reads", std::move(reads)},
                             {"limits", worker_limits(limits)}});
+}
+
+// No code has run yet, so the message is the lowering's, about text that the planner wrote itself.
+void fail_refused(const Json& refusal, std::size_t line) {
+  Status status = Status::plan_unsupported;
+  for (const Status known : {Status::plan_syntax, Status::unknown_tool, Status::limit}) {
+    if (refusal.at("status") == name_of(known)) status = known;
+  }
+  const std::string message = text::escape_line(refusal.at("message").as_string().subview(0, 1000));
+  fail(status, Advice("Line ") + line + ": " + Advice::vouched(message));
+}
+
+std::string realm_fields(std::string_view code, const JsonArray& paths, bool writes, std::int64_t now_ms,
+                         std::string_view seed, const Limits& limits) {
+  JsonObject fields(8);
+  fields["code"] = code;
+  fields["paths"] = paths;
+  fields["writes"] = writes;
+  fields["now"] = now_ms;
+  fields["seed"] = seed;
+  fields["limits"] = worker_limits(limits);
+  return to_text(std::move(fields));
 }
 
 }  // namespace coatcheck

@@ -29,6 +29,41 @@ TEST_CASE("questions run side by side within the reader's concurrency, and are a
   CHECK(play(parties).most_at_once == 0);
 }
 
+TEST_CASE("a request that was opened early serves no other, though only the order of their keys differs") {
+  // The first question fails, so the real walk never comes to the second command, but a scout has.
+  for (const bool reads : {false, true}) {
+    const auto command = [&](const std::string& members) {
+      return reads ? run("contact", members) : ask(members);
+    };
+    Parties parties = scripted({"[]"});
+    parties.guest = [&, round = 0](const std::string& message) mutable -> Reply {
+      const auto placed = [](std::string text, const char* in_try) {
+        return text.insert(text.find(',') + 1, std::string("1,1,") + in_try + ",");
+      };
+      const std::array<std::string, 3> batches{
+          placed(ask("0"), "true"), placed(command(R"({"b": 1, "a": 1})"), "true"),
+          placed(command(R"({"a": 1, "b": 1})"), "false") + R"(,["return", 1, 1, false, 1])"};
+      const Json told = parse_json(message);
+      const bool failed = told.as_object().contains("replies") && told.at("replies").at(0) == false;
+      round = told.as_object().contains("plan") ? 0 : failed ? 2 : round + 1;
+      return Json(R"({"commands": [)" + (round == 2 && !failed ? "" : batches.at(round)) + "]}");
+    };
+    parties.reader = [](const Prompt& prompt) -> Reply {
+      const std::string& text = prompt.messages[0].text;
+      return Json(to_text(JsonObject{{"found", text[11] == '{'}, {"answer", text.substr(13, 1)}}));
+    };
+    std::size_t early = 0;
+    parties.tool = [&](const CallTool& call) -> Reply {
+      const std::string_view first = call.arguments.as_object().begin()->key();
+      early += first == "b" ? 1 : 0;
+      return Json(first);
+    };
+    const Trace trace = play(parties, {sentence}, side_by_side(office_setup()));
+    CHECK(trace.result.answer == "a");
+    CHECK((reads ? early == 1 : trace.questions == 3));
+  }
+}
+
 TEST_CASE("no read passes an effect, and nothing that others see goes early") {
   const std::string reads =
       plan({run("vault"), run("web"), run("preview", R"({"url": "https://a.example/"})"), run("book"),

@@ -30,7 +30,7 @@ class Reckless final : public Escort {
   Reckless(Outside& outside, bool real) : outside_(outside), real_(real) {}
 
   Task<void> conduct(Gate& gate) override {
-    for (int i = 0; i < 12; ++i) {
+    for (int i = 0; i < 24; ++i) {
       try {
         co_await work(gate, outside_.random() % 8);
       } catch (const Fault&) {
@@ -99,6 +99,7 @@ TEST_CASE(
                  {.name = "send", .contract = parse_contract("send", send)}};
   std::size_t greetings = 0;
   std::size_t refusals = 0;
+  std::size_t left_out = 0;
   for (std::uint32_t seed = 1; seed <= 500; ++seed) {
     Ground ground{setup};
     Record record;
@@ -109,13 +110,19 @@ TEST_CASE(
     Reckless escort(outside, true);
     Task<Outcome> done = monitor.perform(escort);
     REQUIRE(done.await_ready());
-    static_cast<void>(done.await_resume());
+    try {
+      static_cast<void>(done.await_resume());
+    } catch (const Fault& fault) {
+      REQUIRE(fault.advice.text() == "A call was left out.");
+      ++left_out;
+    }
     REQUIRE_MESSAGE((outside.sent.empty() || outside.sent == std::vector<std::string>{R"("hello")"}),
                     "with seed ", seed);
     greetings += outside.sent.size();
     refusals += outside.refusals;
   }
-  CHECK(greetings > 250);
+  CHECK(greetings > 100);
+  CHECK(left_out > 100);
   CHECK(refusals > 500);
 }
 
