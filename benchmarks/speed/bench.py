@@ -53,12 +53,12 @@ def compared(peer: str, ratio: float, target: float) -> str:
     return f"{peer} | {against(target, ratio)} | {target:.3g}"
 
 
-def growth(small: Figures, large: Figures | None) -> str:
+def growth(small: Figures, large: Figures | None, most: float = MOST_GROWTH) -> str:
     if large is None:
         return ""
     # Below a megabyte, growth is lost in what the allocators had to spare.
     memory = max(large.peak_bytes, MEGABYTE) / max(small.peak_bytes, MEGABYTE)
-    return f"{against(MOST_GROWTH, large.seconds / small.seconds)}, {against(MOST_GROWTH, memory)}"
+    return f"{against(most, large.seconds / small.seconds)}, {against(MOST_GROWTH, memory)}"
 
 
 def row(workload: str, interface: str, ours: str, comparison: str = " | | ", grown: str = "") -> str:
@@ -100,41 +100,40 @@ class Bench:
                 growth(figures[name], figures.get(f"{name}×10")),
             )
 
-    def grow(self, title: str, make: Callable[[float], Task], *, command_line: bool = False) -> Iterator[str]:
-        """A workload with no peer, at two sizes."""
+    def interfaces(self, *, command_line: bool) -> dict[str, str]:
         contenders = {language: f"{language}:runtime" for language in self.languages}
-        if command_line:
-            contenders["command line"] = "python:command_line"
+        return contenders | ({"command line": "python:command_line"} if command_line else {})
+
+    def grow(
+        self, title: str, make: Callable[[float], Task], *, command_line: bool = False, node: bool = False
+    ) -> Iterator[str]:
+        """A workload with no peer, at two sizes. With `node`, its time may grow as it does in plain Node."""
+        contenders = self.interfaces(command_line=command_line)
+        plain = {"node": "js:plain"} if node and self.scales and "js" in self.languages else {}
         sizes, first = {"": make(1)} | ({"×10": make(10)} if self.scales else {}), make(0.1)
         entries = {
             name + key: Entry(each, task, first)
-            for name, each in contenders.items()
+            for name, each in (contenders | plain).items()
             for key, task in sizes.items()
         }
         figures = measure(entries, self.effort)
+        most = figures["node×10"].seconds / figures["node"].seconds if plain else MOST_GROWTH
         for name in contenders:
+            grown = growth(figures[name], figures.get(f"{name}×10"), most)
             yield row(
                 title,
                 name,
                 duration(figures[name].seconds),
-                grown=growth(figures[name], figures.get(f"{name}×10")),
+                grown=grown + (f" (Node's time: {most:.3g})" if plain else ""),
             )
 
-    def side_by_side(self) -> Iterator[str]:
-        for language in self.languages:
-            entries = {
-                str(width): Entry(
-                    f"{language}:runtime", workloads.questions(width), workloads.four_calls(TINY), False
-                )
-                for width in (8, 1)
-            }
-            figures = measure(entries, Effort(1, 0, 0))  # Waiting varies little.
+    def side_by_side(self, title: str, make: Callable[[int], Task]) -> Iterator[str]:
+        for name, contender in self.interfaces(command_line=True).items():
+            entries = {str(width): Entry(contender, make(width), None) for width in (8, 1)}
+            figures = measure(entries, Effort(1, 1, 0))  # Waiting varies little.
             wide, narrow = figures["8"].seconds, figures["1"].seconds
             yield row(
-                "50 questions of 200 ms, 8 at a time",
-                language,
-                duration(wide),
-                compared(f"in order: {duration(narrow)}", wide / narrow, 1 / 6),
+                title, name, duration(wide), compared(f"in order: {duration(narrow)}", wide / narrow, 1 / 6)
             )
 
     def long_conversation(self) -> Iterator[str]:
@@ -193,6 +192,8 @@ def table_of(bench: Bench, html: Path) -> dict[str, Iterator[str]]:
         "group": "`(groups[k] ??= []).push(x)`",
         "concat": "`all = all.concat(…)`",
         "seen": "`seen.has(id)`",
+        "mark": "`rows[i].stock = …`",
+        "text": "a text that grows in a template",
         "join": "a join by `find`",
     }
     return {
@@ -205,13 +206,18 @@ def table_of(bench: Bench, html: Path) -> dict[str, Iterator[str]]:
             "from import to the first result", workloads.four_calls, {MONTY: 2, RUN: 1}, warm=False
         ),
         **{
-            name: bench.grow(f"99 calls with {title}", functools.partial(workloads.everyday_loop, name))
+            name: bench.grow(
+                f"99 calls with {title}",
+                functools.partial(workloads.everyday_loop, name),
+                node=name == "join",
+            )
             for name, title in loops.items()
         },
         "journal": bench.grow(
             "99 effects, with the state and the journal on disk", workloads.saved_effects, command_line=True
         ),
-        "questions": bench.side_by_side(),
+        "questions": bench.side_by_side("50 questions of 200 ms, 8 at a time", workloads.questions),
+        "reads": bench.side_by_side("50 reads of 200 ms over MCP, 8 at a time", workloads.slow_reads),
         "turns": bench.long_conversation(),
         "html": bench.race(
             "the guard taking in 1 MB of HTML", pages, {HTML_PARSER: 1 / 20}, ours="guard_intake"
@@ -232,7 +238,7 @@ def main() -> None:
     parser.add_argument(
         "workloads",
         nargs="*",
-        help="calls, rows, loop, cold, group, concat, seen, join, journal, questions, turns, html, judge or idle; default: all",
+        help="calls, rows, loop, cold, group, concat, seen, mark, text, join, journal, questions, reads, turns, html, judge or idle; default: all",
     )
     parser.add_argument("--only", choices=PACKAGES, help="measure one package")
     parser.add_argument("--rounds", type=int, default=5, help="processes for each contender (default: 5)")

@@ -57,10 +57,23 @@ def runtime(task: Task) -> Iterator[Run]:
             time.sleep(task["reader_seconds"])
             return '{"found": true, "answer": "Someone"}'
 
+    def over_mcp(folder: str) -> list[coatcheck.Tool[..., Any]]:
+        from coatcheck.clients import McpServer, mcp_tools
+
+        program, *args = task["server"]
+        server = McpServer(
+            "rows",
+            program,
+            args,
+            contracts={"lookUpSlowly": {"kind": "read"}},
+            concurrency=task["concurrency"],
+        )
+        return mcp_tools(server, pins_file=Path(folder, "pins"))
+
     with (
         tempfile.TemporaryDirectory() as folder,
         coatcheck.Conversation(
-            tools,
+            over_mcp(folder) if task["server"] else tools,
             planner=lambda prompt: reply,
             reader=Reader(),
             limits=task["limits"],
@@ -81,13 +94,42 @@ def runtime(task: Task) -> Iterator[Run]:
 
 
 @contextmanager
+def slow_reader(seconds: float) -> Iterator[str]:
+    """The address of a model server on loopback."""
+    from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+    from threading import Thread
+
+    message = {"role": "assistant", "content": '{"found": true, "answer": "Someone"}'}
+    body = json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            self.rfile.read(int(self.headers["Content-Length"]))
+            time.sleep(seconds)
+            self.send_response_only(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 64
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1"
+        server.shutdown()
+
+
+@contextmanager
 def command_line(task: Task) -> Iterator[Run]:
     """A whole `coatcheck run`, with the start of its MCP server."""
     here = Path(__file__).parent
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, slow_reader(task["reader_seconds"]) as address:
+        width = f"concurrency = {task['concurrency']}"
         server = f"command = {json.dumps(sys.executable)}\nargs = [{json.dumps(str(here / 'server.py'))}]"
         Path(folder, "coatcheck.toml").write_text(
-            f'[servers.rows]\n{server}\n[tools.saveRow]\nkind = "write"\n'
+            f'[reader]\nbase_url = "{address}"\nmodel = "slow"\n{width}\n[servers.rows]\n{server}\n{width}\n'
+            '[tools.saveRow]\nkind = "write"\n[tools.lookUpSlowly]\nkind = "read"\n'
         )
         Path(folder, "plan.js").write_text(task["javascript"])
         numbers = itertools.count()

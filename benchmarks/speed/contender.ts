@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { compileFunction } from "node:vm";
 import type { Contract, Limits } from "coatcheck";
 
 interface Task {
@@ -16,6 +17,7 @@ interface Task {
   documents: Record<string, string>;
   rows: unknown[];
   on_disk: boolean;
+  server: string[] | null;
   reader_seconds: number;
   concurrency: number;
   earlier_turns: number;
@@ -46,12 +48,26 @@ function office(task: Task, sent: unknown[]): Office {
   };
 }
 
-async function scratchStore() {
-  const { fileStore } = await import("coatcheck/file-store");
+function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), "coatcheck-bench-"));
   process.env.XDG_STATE_HOME = folder;
   process.on("exit", () => rmSync(folder, { recursive: true }));
-  return fileStore(join(folder, "state"));
+  return folder;
+}
+
+async function scratchStore() {
+  const { fileStore } = await import("coatcheck/file-store");
+  return fileStore(join(scratchFolder(), "state"));
+}
+
+async function overMcp([command, ...args]: string[], concurrency: number) {
+  const { mcpTools } = await import("coatcheck");
+  const { Client } = await import("@modelcontextprotocol/client");
+  const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
+  const client = new Client({ name: "bench", version: "1" });
+  await client.connect(new StdioClientTransport({ command, args }));
+  const pins = join(scratchFolder(), "pins");
+  return mcpTools(client, { name: "rows", contracts: { lookUpSlowly: { kind: "read" } }, concurrency, pins });
 }
 
 async function runtime(task: Task): Promise<Run> {
@@ -60,7 +76,7 @@ async function runtime(task: Task): Promise<Run> {
   const tools = Object.entries(office(task, sent)).map(([name, call]) => [name, { call, contract: task.contracts[name] }]);
   const reply = "```js\n" + task.javascript + "\n```";
   const conversation = await Conversation.create({
-    tools: Object.fromEntries(tools),
+    tools: task.server ? await overMcp(task.server, task.concurrency) : Object.fromEntries(tools),
     planner: () => reply,
     reader: Object.assign(() => sleep(task.reader_seconds * 1000, '{"found": true, "answer": "Someone"}'), {
       concurrency: task.concurrency,
@@ -98,8 +114,17 @@ async function peer(task: Task, style: "awaited" | "blocking"): Promise<Run> {
   };
 }
 
+/** The plan as a plain function of Node's, with no sandbox. */
+function plain(task: Task): Promise<Run> {
+  const sent: unknown[] = [];
+  const tools = office(task, sent);
+  const plan = compileFunction(task.javascript, ["run"]) as (run: (tool: string, args: Record<string, unknown>) => unknown) => unknown;
+  return Promise.resolve(() => Promise.resolve([plan((tool, args) => tools[tool](args)), sent]));
+}
+
 const contenders: Record<string, (task: Task) => Promise<Run>> = {
   runtime,
+  plain,
   run_awaited: (task) => peer(task, "awaited"),
   run_blocking: (task) => peer(task, "blocking"),
 };

@@ -3,6 +3,7 @@
 import html
 import random
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -69,11 +70,16 @@ EVERYDAY_LOOPS = {
     "group": f"const groups = {{}}; {READ} (groups[row.customer] ??= []).push(found); }} return Object.keys(groups);",
     "concat": f"let all = []; {READ} all = all.concat([row, found]); }} return all.length;",
     "seen": f"const seen = new Set(); {READ} if (!seen.has(row.amount + found.id)) seen.add(row.amount + found.id); }} return seen.size;",
+    "mark": 'const rows = run("readTable", { name: "orders.csv" }); for (let i = 0; i < rows.length; i++) '
+    'rows[i].stock = run("lookUp", { id: rows[i].id }).amount; return rows.at(-1);',
+    "text": f'let text = ""; {READ} text = `${{text}}${{row.customer}} ordered for ${{row.amount}}, and ${{found.amount}} are left.\\n`; }} return text.length;',
     "join": 'const rows = run("readTable", { name: "orders.csv" }), names = []; '
     f"{READ} names.push(rows.find((other) => other.id === found.id).customer); }} return names.length;",
 }
 EFFECTS = 'for (let id = 0; id < CALLS; id++) run("saveRow", { id, text: `Row ${id}` }); return CALLS;'
-QUESTIONS = 'return run("readTable", { name: "orders.csv" }).map((row) => extract(row, "Which customer?"));'
+FIFTY = "Array.from({ length: 50 }, (_, id) => id)"
+QUESTIONS = f'return {FIFTY}.map((id) => extract(`Order ${{id}}`, "Which customer?"));'
+SLOW_READS = f'const all = []; for (const id of {FIFTY}) all.push(run("lookUpSlowly", {{ id }})); return all;'
 FIRST_CHARACTER = 'return run("readFile", { name: "notes.txt" }).text[0];'
 
 
@@ -98,6 +104,7 @@ def _plan(plans: tuple[str, str], *, document_bytes: int = 0, rows: int = 0, cal
         ],
         "calls": calls,
         "on_disk": False,
+        "server": None,
         "reader_seconds": 0,
         "concurrency": 1,
         "earlier_turns": 0,
@@ -125,7 +132,12 @@ def saved_effects(scale: float) -> Task:
 
 
 def questions(concurrency: int) -> Task:
-    return _plan((QUESTIONS, ""), rows=50) | {"reader_seconds": 0.2, "concurrency": concurrency}
+    return _plan((QUESTIONS, "")) | {"reader_seconds": 0.2, "concurrency": concurrency}
+
+
+def slow_reads(concurrency: int) -> Task:
+    server = [sys.executable, str(Path(__file__).with_name("server.py"))]
+    return _plan((SLOW_READS, "")) | {"server": server, "concurrency": concurrency}
 
 
 def late_turn(earlier_turns: int) -> Task:
