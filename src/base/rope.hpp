@@ -17,7 +17,8 @@ using RopeKey = std::variant<std::monostate, std::string_view, double>;
 /// so a row that is cut from others or joined of them takes logarithmic time and memory. It is for one thread
 /// at a time.
 ///
-/// An `Item` has `as_key()`. A `Summary` has `add(name, item)` and `add(summary)`. A `Total` has `|`.
+/// An `Item` has `as_key()` and `add_to(total)`. A `Summary` has `add(name, item)` and `add(summary)`. A
+/// `Total` has `|`.
 template <class Item, class Summary, class Total>
 class Rope {
  public:
@@ -49,12 +50,11 @@ class Rope {
     return holder.names_[index];
   }
 
-  /// The `|` of `of(item)` over all items, worked out when it is first asked for. `of` must always be the
-  /// same.
-  [[nodiscard]] const Total& total(Total (Item::*of)() const) const {
+  /// Over all items, worked out when it is first asked for.
+  [[nodiscard]] const Total& total() const {
     if (total_) return *total_;
-    Total all = height_ == 0 ? Total() : high_->total(of) | low_->total(of);
-    for (const Item& each : items_) all = (each.*of)() | all;
+    Total all = height_ == 0 ? Total() : high_->total() | low_->total();
+    for (const Item& each : items_) each.add_to(all);
     return total_.emplace(std::move(all));
   }
 

@@ -1,6 +1,7 @@
 #include "host/worker_process.hpp"
 
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -25,6 +26,7 @@ using Clock = std::chrono::steady_clock;
 /// A worker enforces its own time. This much more covers its start and the transfer on a busy machine.
 constexpr std::chrono::seconds grace{3};
 constexpr std::chrono::milliseconds tick_period{50};
+constexpr std::chrono::microseconds alert_time{200};
 
 /// JSON writes a byte as at most six. The rest is room for a guest's batch of commands.
 std::size_t longest_reply(const Limits& limits) { return 6 * limits.value_bytes + (std::size_t{16} << 20); }
@@ -73,6 +75,10 @@ class Exchange {
  private:
   bool wait_for(short events) {
     pollfd watched{channel_, events, 0};
+    // Most replies come sooner than a sleeping processor wakes.
+    for (const Clock::time_point end = Clock::now() + alert_time; Clock::now() < end; ::sched_yield()) {
+      if (::poll(&watched, 1, 0) > 0) return true;
+    }
     while (!(timed_out_ = Clock::now() > deadline_)) {
       if (::poll(&watched, 1, tick_period.count()) > 0) return true;
       const Clock::time_point before = Clock::now();

@@ -61,12 +61,6 @@ OriginSet::Tree OriginSet::merge(const Tree& a, const Tree& b) {
   return a->bit == 0 ? b : fork(a->bit, unite(a->low, b->low), unite(a->high, b->high));
 }
 
-OriginSet OriginSet::operator|(const OriginSet& other) const {
-  OriginSet both;
-  both.root_ = unite(root_, other.root_);
-  return both;
-}
-
 bool OriginSet::has(Trait trait) const { return root_ && (root_->traits & trait) != 0; }
 
 bool OriginSet::holds(const Origin& origin) const {

@@ -50,7 +50,13 @@ class OriginSet {
   OriginSet() = default;
   explicit OriginSet(OriginPtr origin);
 
-  [[nodiscard]] OriginSet operator|(const OriginSet& other) const;
+  [[nodiscard]] OriginSet operator|(OriginSet other) const {
+    other.add(*this);
+    return other;
+  }
+  void add(const OriginSet& other) {
+    if (other.root_ && other.root_ != root_) root_ = unite(other.root_, root_);
+  }
   [[nodiscard]] bool has(Trait trait) const;
   /// Whether it could matter to any decision.
   [[nodiscard]] bool matters() const { return has(untrusted) || has(restricted); }
@@ -75,6 +81,10 @@ struct Label {
 
   [[nodiscard]] Label operator|(const Label& other) const {
     return {content | other.content, choosers | other.choosers};
+  }
+  void add(const Label& other) {
+    content.add(other.content);
+    choosers.add(other.choosers);
   }
   [[nodiscard]] OriginSet origins() const { return content | choosers; }
   [[nodiscard]] bool trusted() const {

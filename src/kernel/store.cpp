@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kernel/pointer.hpp"
+#include "url/text.hpp"
 
 namespace coatcheck {
 namespace {
@@ -15,12 +16,6 @@ bool is_inherited(std::string_view name) {
   constexpr std::array names{"constructor",    "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable",
                              "toLocaleString", "toString",       "valueOf"};
   return name.starts_with("__") || std::ranges::find(names, name) != names.end();
-}
-
-std::size_t utf16_length(std::string_view text) {
-  std::size_t units = 0;
-  for (const unsigned char byte : text) units += ((byte & 0xC0U) != 0x80U ? 1 : 0) + (byte >= 0xF0U ? 1 : 0);
-  return units;
 }
 
 [[noreturn]] void fail_gone() {
@@ -121,7 +116,7 @@ bool Store::step(Value& value, const Json& key) {
     return index || name == "length";
   }
   if (value.type() != Type::scalar || !value.json().is_string() || name != "length") return false;
-  become(Value::scalar(static_cast<std::int64_t>(utf16_length(value.json().get_string()))));
+  become(Value::scalar(static_cast<std::int64_t>(text::utf16_length(value.json().get_string()))));
   return true;
 }
 

@@ -89,6 +89,18 @@ Value Value::covered_by(const Label& label) const {
   return value;
 }
 
+void Value::add_to(Label& all) const {
+  all.add(over_);
+  if (!covered_) all.add(node_->own);
+  if (!covered_ && node_->inside) all.add(node_->inside->total());
+}
+
+Label Value::whole_label() const {
+  Label all;
+  add_to(all);
+  return all;
+}
+
 Value Value::copy() const {
   if (!node_->inside) return *this;
   std::vector<Value> parts;

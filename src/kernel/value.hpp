@@ -51,9 +51,8 @@ class Value {
   /// What was laid over it. Of a result's own origins, it has those that took part in picking this value.
   [[nodiscard]] const Label& over() const { return over_; }
   /// The join over the value and all its parts.
-  [[nodiscard]] Label whole_label() const {
-    return covered_ ? over_ : node_->inside ? label() | node_->inside->total(&Value::whole_label) : label();
-  }
+  [[nodiscard]] Label whole_label() const;
+  void add_to(Label& all) const;
 
   [[nodiscard]] Type type() const { return node_->type; }
   /// A scalar's content, or an opaque value's tag; otherwise null.

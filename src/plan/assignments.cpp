@@ -93,6 +93,15 @@ std::string Emitter::bind_object(Node& pattern, const std::string& value, bool i
   return concat(code, object, ")");
 }
 
+/// The value of `whole`, which starts with the variable `head`. A string there does not go through the
+/// computation.
+std::string Emitter::extension(Node& head, Node& whole) {
+  const std::string setup = hold(head);
+  const std::string value = compute(whole, Use::kept, "extend");
+  head.held = nullptr;
+  return concat("(", setup, is_text(whole) ? concat("$.text(", value, ")") : value, ")");
+}
+
 /// `a += b`, `a ||= b` or `a++`: reads the target, computes, and assigns.
 std::string Emitter::modification(Node& node, Use use) {
   Node& target = *node.children.front();

@@ -93,6 +93,7 @@ class Emitter {
   std::string bind_default(Node& pattern, const std::string& value, bool initializes);
   std::string bind_object(Node& pattern, const std::string& value, bool initializes);
   std::string bind_items(std::span<Node* const> targets, const std::string& items, bool initializes);
+  std::string extension(Node& head, Node& whole);
   std::string modification(Node& node, Use use);
 
   Scopes& scopes_;

@@ -137,6 +137,7 @@ std::string Emitter::plain_expression(Node& node, Use use) {
     case Kind::assignment: {
       Node& target = *node.child(Field::left);
       Node& value = *node.child(Field::right);
+      if (Node* head = extended_by(node)) return bind(target, extension(*head, value), false);
       const bool unpacks = target.kind == Kind::array_pattern && use == Use::dropped;
       return bind(target, unpacks ? pattern_source(value) : expression(value), false);
     }

@@ -76,6 +76,16 @@ bool is_dropped(const Node& node) {
   });
 }
 
+/// Whether this use of a variable only serves to add to its end.
+bool only_adds_to(const Node& identifier) {
+  const Node* above = identifier.parent;
+  if (above->op == "+=") return identifier.field == Field::left && is_dropped(*above);
+  while (above->is({Kind::binary, Kind::template_})) above = above->parent;
+  const Node* head = extended_by(*above);
+  return head != nullptr && is_dropped(*above) &&
+         (head == &identifier || above->children.front() == &identifier);
+}
+
 }  // namespace
 
 UnitWriter::UnitWriter(AliasFinder& finder, Extent extent, Form form)
@@ -237,9 +247,7 @@ void UnitWriter::note_effects(const Node& node) {
 
 void UnitWriter::variable(const Node& identifier) {
   const Node& parent = *identifier.parent;
-  if (parent.op == "+=" && identifier.field == Field::left && is_dropped(parent)) {
-    extends_.push_back(std::to_string(uses_.size()) + ":true");
-  }
+  if (only_adds_to(identifier)) extends_.push_back(std::to_string(uses_.size()) + ":true");
   if (identifier.shorthand) text(identifier.text).text(":");
   value(*identifier.binding);
   const bool is_stored = parent.kind == Kind::arguments

@@ -98,6 +98,18 @@ bool is_text(const Node& expression) {
          (is_text(*expression.children.back()) || is_text(*expression.children.front()));
 }
 
+Node* extended_by(const Node& assignment) {
+  if (assignment.kind != Kind::assignment || assignment.children.front()->binding == nullptr) return nullptr;
+  const auto joins = [](const Node& node) {
+    if (node.kind == Kind::template_) return node.text.starts_with("`${");
+    return node.kind == Kind::binary && node.op == "+";
+  };
+  Node* head = assignment.children.back();
+  if (!joins(*head)) return nullptr;
+  while (joins(*head)) head = head->children.front();
+  return head->binding == assignment.children.front()->binding ? head : nullptr;
+}
+
 bool is_primitive(const Node& expression) {
   switch (expression.kind) {
     case Kind::binary:

@@ -23,6 +23,9 @@ namespace coatcheck::plan {
 /// Whether an expression's value is certain to be a string.
 [[nodiscard]] bool is_text(const Node& expression);
 
+/// In `a = a + …` or a template that starts the same way, the second `a`. For any other node, null.
+[[nodiscard]] Node* extended_by(const Node& assignment);
+
 /// Whether an expression's value is certain to be a primitive, unless the plan defines methods.
 [[nodiscard]] bool is_primitive(const Node& expression);
 

@@ -193,4 +193,10 @@ std::string escape_lines(std::string_view text) {
   return out;
 }
 
+std::size_t utf16_length(std::string_view text) {
+  std::size_t units = 0;
+  for (const unsigned char byte : text) units += ((byte & 0xC0U) != 0x80U ? 1 : 0) + (byte >= 0xF0U ? 1 : 0);
+  return units;
+}
+
 }  // namespace coatcheck::text

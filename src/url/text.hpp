@@ -42,4 +42,7 @@ void append(std::string& text, char32_t c);
 /// the joiners, selectors and marks that their neighbours are written with, as in Persian or an emoji.
 [[nodiscard]] std::string escape_lines(std::string_view text);
 
+/// What JavaScript gives as its `length`.
+[[nodiscard]] std::size_t utf16_length(std::string_view text);
+
 }  // namespace coatcheck::text

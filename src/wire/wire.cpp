@@ -1,5 +1,6 @@
 #include "wire/wire.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -16,12 +17,30 @@ double special_number(const Json& name) {
   throw Error("not a special number");
 }
 
+/// Starting the serialiser costs more than writing a short, plain name does.
+bool is_plain(std::string_view text) {
+  constexpr std::size_t longest = 64;
+  return text.size() <= longest &&
+         std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
+}
+
 }  // namespace
 
 template <class Scalar>
 void Wire::append(Scalar scalar, std::string& out) {
   std::array<char, 4096> buffer;
   for (serializer_.reset(scalar); !serializer_.done();) out += serializer_.read(buffer.data(), buffer.size());
+}
+
+void Wire::write_text(std::string_view text, std::string& out) {
+  if (!is_plain(text)) return append(text, out);
+  ((out += '"') += text) += '"';
+}
+
+void Wire::write_scalar(const Json& scalar, std::string& out) {
+  if (scalar.is_string()) return write_text(scalar.get_string(), out);
+  if (!scalar.is_int64()) return append(&scalar, out);
+  out += std::to_string(scalar.get_int64());
 }
 
 void Wire::open_tag(std::string_view tag, std::string& out) {
@@ -38,7 +57,7 @@ void Wire::write(const Value& value, std::string& out) {
     open_tag("undefined", out);
   } else if (value.type() == Type::scalar) {
     const double* number = value.json().if_double();
-    if (number == nullptr || std::isfinite(*number)) return append(&value.json(), out);
+    if (number == nullptr || std::isfinite(*number)) return write_scalar(value.json(), out);
     open_tag("number", out);
     out += std::isnan(*number) ? R"("NaN")" : *number > 0 ? R"("Infinity")" : R"("-Infinity")";
   } else {
@@ -66,7 +85,7 @@ void Wire::write_container(const Value& value, std::string& out) {
   out += is_array ? '[' : '{';
   for (std::size_t i = 0; i < value.count(); ++i) {
     if (i > 0) out += ',';
-    if (!is_array) append(std::string_view(value.key(i)), out);
+    if (!is_array) write_text(value.key(i), out);
     if (!is_array) out += ':';
     write(value.bare_part(i), out);
   }

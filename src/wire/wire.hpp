@@ -43,6 +43,8 @@ class Wire {
   void spend(std::size_t memory) { memory_ += memory; }
 
  private:
+  void write_text(std::string_view text, std::string& out);
+  void write_scalar(const Json& scalar, std::string& out);
   void write_container(const Value& value, std::string& out);
   template <class Scalar>
   void append(Scalar scalar, std::string& out);

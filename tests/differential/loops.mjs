@@ -17,6 +17,8 @@ const plans = {
   concat: loop("let all = [];", `all = all.concat(${page});`, "all"),
   "skip what was seen": loop("const seen = new Set();", `if (seen.has(x.tag)) continue; seen.add(x.tag); ${read}`, "[...seen]"),
   "join by find": loop('const all = run("list", {}), out = [];', `${read} out.push(all.find(c => c.id === r.other).name);`, "out"),
+  "a text in a template": loop('let text = "";', `${read} text = \`\${text}\${r.name} has \${r.other}. \`;`, "text"),
+  "a text in a sum": loop('let text = "";', 'text = text + run("one", { id: x.id }).name + ", ";', "text"),
   "running total": loop("const out = [{ n: 0 }];", `${read} out.push({ n: out.at(-1).n + r.other });`, "out"),
 };
 

@@ -1,12 +1,17 @@
+/** Walks what `JSON.stringify` has walked. A replacer would do the same, at several times the cost. */
+function check(given: unknown): void {
+  const toJSON = typeof given === "object" && given !== null ? (given as { toJSON?: unknown }).toJSON : undefined;
+  const part: unknown = typeof toJSON === "function" ? toJSON.call(given) : given;
+  if (typeof part === "number" && !Number.isFinite(part)) throw new TypeError(`JSON has no ${String(part)}`);
+  if (typeof part !== "object" || part === null) return;
+  if (Symbol.toStringTag in part) throw new TypeError(`JSON has no ${String(part[Symbol.toStringTag])}`);
+  for (const inner of Array.isArray(part) ? part : Object.values(part)) check(inner);
+}
+
 /** As `JSON.stringify`, but a `TypeError` for what that would silently empty: a Map, a promise, NaN and the like. */
 export function toJson(value: unknown): string {
-  const text = JSON.stringify(value, (_, part: unknown) => {
-    if (typeof part === "number" && !Number.isFinite(part)) throw new TypeError(`JSON has no ${String(part)}`);
-    if (typeof part === "object" && part !== null && Symbol.toStringTag in part) {
-      throw new TypeError(`JSON has no ${String(part[Symbol.toStringTag])}`);
-    }
-    return part;
-  }) as string | undefined;
+  const text = JSON.stringify(value) as string | undefined;
   if (text === undefined) throw new TypeError(`JSON has no ${typeof value}`);
+  check(value);
   return text;
 }

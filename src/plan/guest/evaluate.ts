@@ -70,7 +70,7 @@ function* extendText(head: Value, unit: Unit, cells: readonly Cell[]): Task<Valu
   return concatenation(head, yield* compute(attempt.position, unit, cells.with(0, { value: "" })));
 }
 
-/** The unit of `a += b`, whose first cell is `a`. A string does not go through the computation. */
+/** The unit of `a += b` or the like, whose first cell is `a` and is used once. A string does not go through the computation. */
 export function extend(position: string, unit: Unit, cells: readonly Cell[]): Task<Value> {
   attempt.position = position;
   const head = cells[0].value;
