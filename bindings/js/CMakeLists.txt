@@ -26,11 +26,17 @@ wasm_module(lower SOURCES native/lower.cpp LINKS coatcheck_plan)
 file(CONFIGURE OUTPUT hook_imports.js CONTENT "addToLibrary({call_machine: () => abort(), take_reply: () => abort()});")
 target_link_options(core_wasm PRIVATE --js-library=${CMAKE_CURRENT_BINARY_DIR}/hook_imports.js)
 
-# These run once for a plan, a request or a tool call, so they are compiled for size.
-foreach(library IN ITEMS coatcheck_guard coatcheck_hook coatcheck_models coatcheck_plan coatcheck_toml cmark)
+# These run once for a request or a tool call, so they are compiled for size.
+foreach(library IN ITEMS coatcheck_guard coatcheck_hook coatcheck_models coatcheck_toml cmark)
   target_compile_options(${library} PRIVATE -Oz)
 endforeach()
 set_source_files_properties(native/guard.cpp native/hook.cpp native/models.cpp native/pins.cpp PROPERTIES COMPILE_OPTIONS -Oz)
 
 # A call that may unwind goes through JavaScript, which is slow. ada reports errors by value.
 target_compile_options(ada PRIVATE -fignore-exceptions)
+# These run for each part of a value. They catch nothing, and throw only when memory runs out.
+set(SRC ${PROJECT_SOURCE_DIR}/src)
+set_source_files_properties(
+  ${SRC}/kernel/label.cpp ${SRC}/kernel/value.cpp ${SRC}/wire/wire_write.cpp
+  TARGET_DIRECTORY coatcheck_kernel coatcheck_wire
+  PROPERTIES COMPILE_OPTIONS "-O3;-fignore-exceptions")

@@ -27,7 +27,6 @@ void Value::Summary::add(const Summary& other) {
 
 Value::Value(Type type, Json json, Label own, Parts::Ptr inside, bool falsy) {
   static std::atomic<std::uint64_t> births;
-  if (inside && inside->summary().depth >= deepest) throw TooDeep("a value is nested too deeply");
   const std::uint64_t birth = inside ? ++births : 0;
   node_ =
       std::make_shared<Node>(Node{type, falsy, std::move(json), std::move(own), std::move(inside), birth});

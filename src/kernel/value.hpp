@@ -91,7 +91,6 @@ class Value {
 
  private:
   friend class Edits;
-  static constexpr std::size_t deepest = 1000;  // Walks and destructors recurse.
   static constexpr std::size_t most_bytes = SIZE_MAX / 4;
 
   /// Over all of a container's parts.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <string>
 #include <vector>
@@ -56,6 +57,7 @@ class Emitter {
   std::string condition(Node& node);
   std::string compute(Node& node, Use use, std::string_view function = "compute");
   void write_sum(UnitWriter& writer, const Node& node);
+  void write_template(UnitWriter& writer, const Node& node, std::span<const std::string_view> stretches);
   void write_operand(UnitWriter& writer, const Node& node);
   std::string prepare(Node& node);
   std::string prepare_operands(Node& node);
@@ -99,6 +101,7 @@ class Emitter {
   Scopes& scopes_;
   AliasFinder aliases_;
   std::vector<std::string> units_;
+  std::deque<std::string> literals_;  ///< The names of bindings that the source does not spell.
 };
 
 }  // namespace coatcheck::plan

@@ -46,6 +46,24 @@ bool is_empty_collection(const Node& creation) {
 
 bool is_sum(const Node& node) { return node.kind == Kind::binary && node.op == "+" && node.held == nullptr; }
 
+/// The stretches of a template around its expressions, or none unless each is written as `${expression}`.
+std::vector<std::string_view> stretches_of(const Node& node) {
+  if (node.kind != Kind::template_ || node.held != nullptr || node.children.empty()) return {};
+  std::vector<std::string_view> stretches;
+  std::string_view rest = node.text.substr(1, node.text.size() - 2);
+  for (const Node* child : node.children) {
+    const std::string_view before = rest.substr(0, child->text.data() - rest.data());
+    rest.remove_prefix(before.size() + child->text.size());
+    // Only a comment could put a second brace between the real one and the expression.
+    if (!before.ends_with("${") || before.find("${") != before.size() - 2 || !rest.starts_with('}'))
+      return {};
+    stretches.push_back(before.substr(0, before.size() - 2));
+    rest.remove_prefix(1);
+  }
+  stretches.push_back(rest);
+  return stretches;
+}
+
 /// Whether evaluating the node can change no value and no variable.
 bool is_inert(const Node& node) {
   if (node.is({Kind::call, Kind::new_, Kind::assignment, Kind::compound_assignment, Kind::update}) ||
@@ -174,6 +192,8 @@ std::string Emitter::compute(Node& node, Use use, std::string_view function) {
   UnitWriter writer(aliases_, {&node, &node});
   if (is_sum(node)) {
     write_sum(writer, node);
+  } else if (const std::vector<std::string_view> stretches = stretches_of(node); !stretches.empty()) {
+    write_template(writer, node, stretches);
   } else {
     writer.code(node);
   }
@@ -190,6 +210,20 @@ void Emitter::write_sum(UnitWriter& writer, const Node& node) {
   if (!is_sum(node)) return write_operand(writer, node);
   write_sum(writer, *node.children.front());
   write_operand(writer.text("+"), *node.children.back());
+}
+
+/// The same for a template's own text.
+void Emitter::write_template(UnitWriter& writer, const Node& node,
+                             std::span<const std::string_view> stretches) {
+  writer.text("`");
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    if (!stretches[i].empty()) {
+      const std::string& literal = literals_.emplace_back(concat("`", stretches[i], "`"));
+      writer.text("${").value(scopes_.add(literal, Binding::Origin::literal, nullptr)).text("}");
+    }
+    if (i < node.children.size()) writer.text("${").code(*node.children[i]).text("}");
+  }
+  writer.text("`");
 }
 
 void Emitter::write_operand(UnitWriter& writer, const Node& node) {

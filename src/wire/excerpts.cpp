@@ -18,15 +18,17 @@ constexpr std::size_t few_entries = 16;
 /// About what the new branches of a container's tree take.
 constexpr std::size_t memory_per_edit = 2048;
 
-/// The start of a message, up to its next member.
-std::string write_inputs(Wire& wire, std::span<const Value> inputs) {
-  std::string text = R"({"inputs":[)";
+/// A message: the inputs, and then `rest`.
+std::string write_message(Wire& wire, std::span<const Value> inputs, std::string_view rest) {
+  Pen text;
+  text += R"({"inputs":[)";
   for (const Value& input : inputs) {
     if (&input != inputs.data()) text += ',';
     wire.write(input, text);
   }
   text += wire.wrote_tags() ? R"(],"tags":true)" : R"(],"tags":false)";
-  return text;
+  text += rest;
+  return std::move(text).finish();
 }
 
 }  // namespace
@@ -34,7 +36,7 @@ std::string write_inputs(Wire& wire, std::span<const Value> inputs) {
 Preload::Preload(const std::vector<Value>& containers) {
   // Later computations use these too, so they keep no label that this one's inputs had over them.
   for (const Value& value : containers) values.push_back(value.covered_by({}));
-  text = write_inputs(wire, values) + '}';
+  text = write_message(wire, values, "}");
 }
 
 /// An array, an object, a `Map` or a `Set`, as a row of entries.
@@ -80,10 +82,10 @@ struct Excerpts::Container {
 };
 
 std::string Excerpts::request(std::string_view fields) {
-  return write_inputs(*this, inputs_) + ',' + std::string(fields.substr(1));
+  return write_message(*this, inputs_, ',' + std::string(fields.substr(1)));
 }
 
-void Excerpts::write_object(const Value& value, std::string& out) {
+void Excerpts::write_object(const Value& value, Pen& out) {
   const bool has_gaps = value.type() == Type::array && value.holds_gone();
   const bool is_small = shown_.everything || value.bytes() <= few_bytes || !Container(value).has_many();
   if ((is_small && !has_gaps) || states_.contains(value.identity())) {
@@ -119,8 +121,8 @@ void Excerpts::write_object(const Value& value, std::string& out) {
     out += ',';
     write(container.entry(place), out);
   }
-  out.append(R"(],"type":")").append(container.type).append(R"(","count":)");
-  out.append(std::to_string(container.count())).append("}");
+  out += R"(],"type":")" + std::string(container.type) + R"(","count":)" + std::to_string(container.count()) +
+         '}';
 }
 
 Excerpts::Container Excerpts::excerpt(const Json& number) const {

@@ -51,7 +51,7 @@ class Excerpts : public Wire {
  private:
   struct Container;
 
-  void write_object(const Value& value, std::string& out) override;
+  void write_object(const Value& value, Pen& out) override;
   Value read_object(const Json& json, const Json* tag) override;
   [[nodiscard]] Container excerpt(const Json& number) const;
   Value read_joined(const JsonArray& pieces);

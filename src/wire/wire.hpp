@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/value.hpp"
+#include "wire/pen.hpp"
 
 namespace coatcheck {
 
@@ -20,7 +21,7 @@ class Wire {
   virtual ~Wire() = default;
 
   /// Appends JSON text to `out`.
-  void write(const Value& value, std::string& out);
+  void write(const Value& value, Pen& out);
   /// The caller lays the label over what comes back. Throws if `json` is malformed.
   [[nodiscard]] Value read(const Json& json);
 
@@ -36,18 +37,18 @@ class Wire {
 
  protected:
   // For an object that has just got its number.
-  virtual void write_object(const Value& value, std::string& out);
+  virtual void write_object(const Value& value, Pen& out);
   virtual Value read_object(const Json& json, const Json* tag);
 
-  void open_tag(std::string_view tag, std::string& out);
+  void open_tag(std::string_view tag, Pen& out);
   void spend(std::size_t memory) { memory_ += memory; }
 
  private:
-  void write_text(std::string_view text, std::string& out);
-  void write_scalar(const Json& scalar, std::string& out);
-  void write_container(const Value& value, std::string& out);
+  void write_text(std::string_view text, Pen& out);
+  void write_scalar(const Json& scalar, Pen& out);
+  void write_container(const Value& value, Pen& out);
   template <class Scalar>
-  void append(Scalar scalar, std::string& out);
+  void append(Scalar scalar, Pen& out);
   Value read_container(const Json& json);
 
   const Wire* before_;

@@ -14,6 +14,18 @@ bool is_sum(std::string_view code, std::size_t terms) {
   return terms > 0 && code == sum;
 }
 
+bool is_template(std::string_view code, std::size_t terms) {
+  std::string text = "$=>`";
+  for (std::size_t i = 0; i < terms; ++i) text += "${$(" + std::to_string(i) + ")}";
+  return code == text + '`';
+}
+
+/// Whether JavaScript would write it as C++ does.
+bool is_whole(const Json& json) {
+  constexpr std::int64_t most = std::int64_t{1} << 53;
+  return json.is_int64() && json.get_int64() > -most && json.get_int64() < most;
+}
+
 JsonObject worker_limits(const Limits& limits) {
   return {{"depth", limits.plan_depth},
           {"commands", limits.commands},
@@ -24,21 +36,26 @@ JsonObject worker_limits(const Limits& limits) {
 }  // namespace
 
 std::optional<Json> plain_sum(const Computation& computation, std::string_view code) {
-  if (!is_sum(code, computation.inputs.size())) return std::nullopt;
+  const bool adds = code.starts_with("$=>$") && is_sum(code, computation.inputs.size());
+  if (!adds && !(code.starts_with("$=>`") && is_template(code, computation.inputs.size())))
+    return std::nullopt;
   const auto followed = [](const Json& path) { return path.get_array().empty(); };
   if (!std::ranges::all_of(computation.paths, followed)) return std::nullopt;
   const auto all_are = [&](auto is_kind) {
     return std::ranges::all_of(computation.inputs, [&](const Value& term) {
-      return term.type() == Value::Type::scalar && (term.json().*is_kind)();
+      return term.type() == Value::Type::scalar && is_kind(term.json());
     });
   };
-  if (all_are(&Json::is_string)) {
+  if (all_are([&](const Json& term) { return term.is_string() || (!adds && is_whole(term)); })) {
     boost::json::string text;
     text.reserve(computation.bytes);
-    for (const Value& term : computation.inputs) text.append(term.json().get_string());
+    for (const Value& term : computation.inputs) {
+      const Json& json = term.json();
+      json.is_string() ? text.append(json.get_string()) : text.append(std::to_string(json.get_int64()));
+    }
     return Json(std::move(text));
   }
-  if (!all_are(&Json::is_number)) return std::nullopt;
+  if (!adds || !all_are([](const Json& term) { return term.is_number(); })) return std::nullopt;
   double sum = -0.0;
   for (const Value& term : computation.inputs) sum += term.json().to_number<double>();
   const bool whole = sum == std::trunc(sum) && std::abs(sum) < 0x1p53 && !(sum == 0 && std::signbit(sum));

@@ -18,7 +18,8 @@ namespace coatcheck {
 [[nodiscard]] std::string realm_fields(std::string_view code, const JsonArray& paths, bool writes,
                                        std::int64_t now_ms, std::string_view seed, const Limits& limits);
 
-/// Spares the commonest computation its trip to a realm: `+` over strings alone, or numbers alone.
+/// Spares the commonest computations their trip to a realm: `+` over strings alone or numbers alone, and a
+/// template of strings and whole numbers.
 [[nodiscard]] std::optional<Json> plain_sum(const Computation& computation, std::string_view code);
 
 /// Ends the attempt with advice for what a worker called `unsupported`.

@@ -192,6 +192,8 @@ TEST_CASE("a sum has the code that the protocol fixes") {
   CHECK(after_reads("return a.x + '-' + b;").last("compute") ==
         R"x(["$=>$(0)+$(1)+$(2)",[[0,"x"],[["-"]],[1]],false])x");
   CHECK(after_reads("let n = 1; n += a.x;").last("compute") == R"x(["$=>$(0)+$(1)",[[[1]],[0,"x"]],false])x");
+  CHECK(after_reads("return `Total: ${a.x}`;").last("compute") ==
+        R"x(["$=>`${$(0)}${$(1)}`",[[["Total: "]],[0,"x"]],false])x");
   CHECK(after_reads("return a.x + (b.x + b.y);").last("compute").find("$=>$(0)+") == std::string::npos);
 }
 

@@ -42,6 +42,14 @@ function withoutOwnFiles(script: string): string {
   return script.replace(/new URL\("(?:core|lower|emscripten-module)\.wasm",[^)]*\)\.href/g, `""`);
 }
 
+/** Its package compiles it for size. Inlining makes it about a fifth faster. */
+function speedUpQuickJs(): void {
+  const features = ["bulk-memory", "mutable-globals", "sign-ext", "nontrapping-float-to-int"].map((name) => `--enable-${name}`);
+  const inlining = ["--flexible-inline-max-function-size=100", "--always-inline-max-function-size=30", "--inline-functions-with-loops"];
+  const files = [join(QUICKJS, "dist/emscripten-module.wasm"), "-o", "dist/quickjs.wasm"];
+  execFileSync(join(dependencies, "wasm/bin/wasm-opt"), ["-O3", ...features, ...inlining, ...files], { stdio: "inherit" });
+}
+
 function writeReadyMade(): void {
   const folder = join(ROOT, "contracts");
   const files = readdirSync(folder).filter((file) => file.endsWith(".toml"));
@@ -94,7 +102,7 @@ async function writeExample(): Promise<void> {
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 for (const name of MODULES) mergeInvokes(join(modules, `${name}.wasm`), `dist/${name}.wasm`, join(dependencies, "wasm/bin"));
-cpSync(join(QUICKJS, "dist/emscripten-module.wasm"), "dist/quickjs.wasm");
+speedUpQuickJs();
 cpSync(join(ROOT, "LICENSE"), "dist/licenses/coatcheck");
 cpSync(join(QUICKJS, "LICENSE"), "dist/licenses/quickjs");
 cpSync(join(dependencies, "sources/cmarkgfm/third_party/cmark/COPYING"), "dist/licenses/cmark-gfm");

@@ -2,7 +2,7 @@
 
 import { ask, attempt, perform, repeated } from "./commands";
 import { Computation } from "./computation";
-import { give, lend, partOf, sumCode } from "./operands";
+import { give, lend, partOf, sumCode, templateCode } from "./operands";
 import { follow, held } from "./paths";
 import {
   type Cell, clock, concatenation, isKey, isLiteral, isText, type Key, type Literal, ready, Ref, type Task, type Unit, UNSET, type Value, view,
@@ -10,6 +10,7 @@ import {
 
 const LONGEST_STRING = 65536;
 /** A chain of `+`, with `#` for each use. */
+const TEMPLATE = /^`(\$\{ ?# ?\})+`$/;
 const SUM = /^(#|\(#\))(\+(#|\(#\)))+$/;
 
 /** The unit's value, if the guest can tell it. `lengths` are those of tickets, by use. */
@@ -35,6 +36,7 @@ export function known(unit: Unit, cells: readonly Cell[]): Cell["value"] {
 
 function plainCode({ code, uses }: Unit): string {
   if (SUM.test(code.join("#").replaceAll(" ", ""))) return sumCode(uses.length);
+  if (TEMPLATE.test(code.join("#"))) return templateCode(uses.length);
   const text = code.reduce((before, piece, index) => `${before}$$(${index - 1})${piece}`);
   return `$$=>{${attempt.strict ? '"use strict";' : ""}return(${text}\n)}`;
 }

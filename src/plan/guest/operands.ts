@@ -60,6 +60,11 @@ export function sumCode(count: number): string {
   return `$=>${Array.from({ length: count }, (_, index) => `$(${index})`).join("+")}`;
 }
 
+/** The same for a template that has nothing but inputs. */
+export function templateCode(count: number): string {
+  return `$=>\`${Array.from({ length: count }, (_, index) => `\${$(${index})}`).join("")}\``;
+}
+
 function concatenate(text: Ref): number {
   const pieces: Value[] = [];
   let head: Value = text;
