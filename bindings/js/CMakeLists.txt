@@ -34,9 +34,10 @@ set_source_files_properties(native/guard.cpp native/hook.cpp native/models.cpp n
 
 # A call that may unwind goes through JavaScript, which is slow. ada reports errors by value.
 target_compile_options(ada PRIVATE -fignore-exceptions)
-# These run for each part of a value. They catch nothing, and throw only when memory runs out.
+# These run for each part of a value. No path that the core takes in them catches, and none holds much when
+# it throws, unless memory has run out.
 set(SRC ${PROJECT_SOURCE_DIR}/src)
 set_source_files_properties(
-  ${SRC}/kernel/label.cpp ${SRC}/kernel/value.cpp ${SRC}/wire/wire_write.cpp
-  TARGET_DIRECTORY coatcheck_kernel coatcheck_wire
+  ${SRC}/base/boost_json.cpp ${SRC}/base/extent.cpp ${SRC}/kernel/label.cpp ${SRC}/kernel/value.cpp ${SRC}/wire/wire_write.cpp
+  TARGET_DIRECTORY coatcheck_base coatcheck_kernel coatcheck_wire
   PROPERTIES COMPILE_OPTIONS "-O3;-fignore-exceptions")

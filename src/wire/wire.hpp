@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/json/serializer.hpp>
+#include <memory_resource>
 #include <unordered_map>
 #include <vector>
 
@@ -54,7 +55,8 @@ class Wire {
   const Wire* before_;
   std::size_t first_;
   std::vector<std::optional<Value>> objects_;
-  std::unordered_map<const void*, std::size_t> written_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const void*, std::size_t> written_{&arena_};
   boost::json::serializer serializer_;
   std::size_t memory_ = 0;
   bool wrote_tags_ = false;

@@ -45,7 +45,7 @@ function withoutOwnFiles(script: string): string {
 /** Its package compiles it for size. Inlining makes it about a fifth faster. */
 function speedUpQuickJs(): void {
   const features = ["bulk-memory", "mutable-globals", "sign-ext", "nontrapping-float-to-int"].map((name) => `--enable-${name}`);
-  const inlining = ["--flexible-inline-max-function-size=100", "--always-inline-max-function-size=30", "--inline-functions-with-loops"];
+  const inlining = ["--flexible-inline-max-function-size=250", "--always-inline-max-function-size=30", "--inline-functions-with-loops"];
   const files = [join(QUICKJS, "dist/emscripten-module.wasm"), "-o", "dist/quickjs.wasm"];
   execFileSync(join(dependencies, "wasm/bin/wasm-opt"), ["-O3", ...features, ...inlining, ...files], { stdio: "inherit" });
 }

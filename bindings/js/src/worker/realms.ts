@@ -42,6 +42,11 @@ export class Realms {
     return late ? `{"unsupported":"other"}` : reply;
   }
 
+  /** Makes the next realm ahead of need. */
+  prepare(): void {
+    this.#engine?.reset();
+  }
+
   /** Returns false if `values` is empty and the worker does not have them. */
   #preload(engine: Engine, name: string, values: string, limits: Budget): boolean {
     let image = this.#preloaded.get(name);

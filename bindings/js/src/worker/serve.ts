@@ -38,6 +38,10 @@ class Workers {
     }
   }
 
+  prepare(): void {
+    this.#realms?.prepare();
+  }
+
   dropGuest(): void {
     this.#guest = undefined;
     this.#spare ??= Guest.start(this.#assets);
@@ -64,9 +68,15 @@ export function serve(post: (message: FromThread) => void): (message: ToThread) 
     if (message === "drop") {
       workers?.dropGuest();
     } else if (Array.isArray(message)) {
-      workers?.reply(...message).then(post, (error: unknown) => {
-        post({ error: messageOf(error) });
-      });
+      workers?.reply(...message).then(
+        (reply) => {
+          post(reply);
+          workers?.prepare();
+        },
+        (error: unknown) => {
+          post({ error: messageOf(error) });
+        },
+      );
     } else {
       workers = new Workers(message);
       post("ready");
