@@ -27,7 +27,8 @@ Task<void> Walker::scout(const Ahead& ahead) {
   // Where each call needs the one before, scouts find nothing, and are sent less often.
   constexpr std::size_t always = 4;
   constexpr std::size_t then_every = 16;
-  if (++fruitless_ > always && fruitless_ % then_every != 0) co_return;
+  ++fruitless_;
+  if (fruitless_ > always && fruitless_ % then_every != 0) co_return;
   Walker scout(run, doubts, Pace::scout);  // It changes no doubts.
   co_await walk_on(scout, ahead);
   if (scout.opened_ > 0) fruitless_ = 0;

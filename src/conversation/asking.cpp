@@ -34,6 +34,9 @@ class Asker {
       Receipt given = co_await show(card);
       said = &journal.add(std::move(given));
     }
+    // A kill can leave the answer in the journal and the card open in the state. No later card may get its
+    // id.
+    if (session_.record.card == card.id) session_.close_card();
     const CardAnswer answer = read_answer(std::get<Json>(said->reply));
     if (answer.approve == Answer::no) audit("ask", "no");
     gate_.hear(*shown, *said);

@@ -72,12 +72,12 @@ std::optional<Outcome> Monitor::take_plan(const Receipt* reply) {
   std::vector<PlanRecord>& plans = scene_.turn.plans;
   if (reply != nullptr && plan() != nullptr) throw Error("a plan was written out of turn");
   const std::string said(reply == nullptr ? "" : reply->json("plan", plan_key()).as_string());
-  std::optional<std::string> text = reply == nullptr ? plans.at(next_).text : plan_in(said);
+  const std::optional<std::string> text = reply == nullptr ? plans.at(next_).text : plan_in(said);
   std::optional<Outcome> refusal = refusal_of(text, limits);
   // A small model copies what it is shown as its last plan, so that must not be a plan that does nothing.
   const bool shown = !text && !said.empty() && said.size() <= limits.plan_bytes / 16;
   plans.resize(next_ + 1);
-  plans.back().text = !refusal ? std::move(*text) : shown ? said : "(not shown)";
+  plans.back().text = !refusal ? *text : shown ? said : "(not shown)";
   return refusal;
 }
 
