@@ -27,6 +27,16 @@ TEST_CASE("with every reply as before, finished effects are passed over, and the
   CHECK(trace.to_planner.find("RESULT_GONE") != std::string::npos);
 }
 
+TEST_CASE("the state says whether a private source has picked a recipient") {
+  const auto excuses = [](const std::string& pick) {
+    const Disk disk =
+        parked({plan({run("book"), pick, R"(["build", {"to": 1}], ["run", "send", 2])", run("publish")})});
+    return parse_json(disk.state).at_pointer("/last/excuses").as_bool();
+  };
+  CHECK(excuses(R"(["compute", "=\"dee@corp.example\"", [[0]], false])"));
+  CHECK_FALSE(excuses(R"(["get", 0, ["email"]])"));
+}
+
 TEST_CASE("a card that was open keeps its id") {
   const Trace first = play(answering(scripted({plan({send("a", "eve")})}), Answer::park));
   CHECK(mailed(resume(state_alone(first.disks.back()), scripted({"[]"}),

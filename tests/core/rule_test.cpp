@@ -196,6 +196,18 @@ TEST_CASE("`when` gives another contract, and both if untrusted data decides whi
         "hidden-document untrusted-argument untrusted-recipient");
 }
 
+TEST_CASE("untrusted data that decides a `when` raises a card, though neither contract would") {
+  Setup setup = office_setup();
+  const Json keys = parse_json(R"({"kind": "read", "when": [{"absent": "mode", "kind": "read"}]})");
+  setup.tools.push_back({.name = "look", .contract = parse_contract("look", keys)});
+  const auto asked = [&](const std::string& tool) {
+    const std::string plan = "[" + call(tool) + R"(, ["build", {"mode": 0}], ["run", "look", 1]])";
+    return play(scripted({plan}), {sentence}, setup).reasons();
+  };
+  CHECK(asked("web") == "untrusted-argument");
+  CHECK(asked("contact").find("untrusted-argument") == std::string::npos);
+}
+
 TEST_CASE("a contract can be missing, ask or block") {
   CHECK(reasons("", "mystery", "{}") == "undeclared-tool");
   CHECK(reasons("", "publish", "{}") == "always-ask");
