@@ -44,7 +44,8 @@ bool is_zone_rule(const std::string& text) {
   const std::string change =
       R"(,(J?[0-9]{1,3}|M([1-9]|1[0-2])\.[1-5]\.[0-6])(/[-+]?[0-9]{1,3}(:[0-5]?[0-9]){0,2})?)";
   const std::string rule = name + offset + "(" + name + "(" + offset + ")?((" + change + "){2})?)?";
-  return text.size() < 200 && std::regex_match(text, std::regex(rule));
+  static const std::regex pattern(rule);  // Once, since two threads that compile one race in the locale.
+  return text.size() < 200 && std::regex_match(text, pattern);
 }
 
 /// "Europe/Oslo" for that zone's file or a link to it. A copy of it goes by the name in /etc/timezone
