@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(coatcheck VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COATCHECK_TESTS "Define the tests and fuzzers, which the target `tests` builds" OFF)
+option(COATCHECK_UNITY "Compile each library as one unit, which takes a third of the time" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -20,6 +20,16 @@ set(may_use_cli base url display kernel guard hook conversation host clients)
 
 add_library(coatcheck_warnings INTERFACE)
 target_compile_options(coatcheck_warnings INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+if(COATCHECK_UNITY)
+  # GCC takes a source that a unit includes for a header.
+  target_compile_options(coatcheck_warnings INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
+
+# compile_as_one(TARGET): its sources become one unit, so the names that are private to them must differ.
+function(compile_as_one target)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${COATCHECK_UNITY} UNITY_BUILD_BATCH_SIZE 0 UNITY_BUILD_RELOCATABLE ON)
+endfunction()
 
 # coatcheck_layer(NAME [USES layer...] [EXTERNAL library...]) makes the library coatcheck_NAME out of
 # the .cpp files in the current folder, less main.cpp.
@@ -42,4 +52,5 @@ function(coatcheck_layer name)
   add_library(coatcheck_${name} STATIC ${files})
   target_include_directories(coatcheck_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(coatcheck_${name} PUBLIC ${arg_USES} ${arg_EXTERNAL} PRIVATE coatcheck_warnings)
+  compile_as_one(coatcheck_${name})
 endfunction()

@@ -31,9 +31,10 @@ lint_cpp() {
   need clang
   git ls-files '*.cpp' '*.hpp' | xargs "$deps/clang/bin/clang-format" --dry-run --Werror
   # A file that this build lacks, such as the WebAssembly binding, is checked with its neighbours' flags.
-  (source scripts/commands/build-python.sh)
+  configure build-lint -DCOATCHECK_UNITY=OFF -DCOATCHECK_PYTHON=ON -DCMAKE_BUILD_TYPE=Release
+  compile build-lint build.ninja
   git ls-files '*.cpp' | xargs -n 4 -P "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" \
-    "$deps/clang/bin/clang-tidy" -p build --quiet --extra-arg=-fno-caret-diagnostics
+    "$deps/clang/bin/clang-tidy" -p build-lint --quiet --extra-arg=-fno-caret-diagnostics
 }
 
 for language in "$@"; do "lint_$language"; done

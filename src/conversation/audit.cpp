@@ -17,7 +17,7 @@ JsonArray numbered(const std::vector<OriginPtr>& origins) {
 }
 
 // An argument's name is left out: a computed one is stored text.
-JsonArray reasons_of(const std::vector<Finding>& findings) {
+JsonArray audited(const std::vector<Finding>& findings) {
   JsonArray reasons;
   for (const Finding& finding : findings)
     reasons.push_back(JsonObject{{"code", name_of(finding.why)}, {"origins", numbered(finding.culprits())}});
@@ -35,7 +35,7 @@ void audit_decision(Run& run, const Gate& gate, const std::vector<Finding>& find
                   {"tool", call.tool},
                   {"verdict", verdict},
                   {"origins", numbered(origins.with(OriginSet::any, most_origins))},
-                  {"reasons", reasons_of(findings)}};
+                  {"reasons", audited(findings)}};
   std::set<std::string> hosts;
   for (const Finding& finding : findings) {
     if (finding.why != Why::composed_url || answer == "yes") continue;
@@ -46,7 +46,7 @@ void audit_decision(Run& run, const Gate& gate, const std::vector<Finding>& find
   JsonArray permits;
   for (const auto& [permit, covered] : permitted)
     permits.push_back(
-        JsonObject{{"number", permit - run.session.permits.data() + 1}, {"reasons", reasons_of(covered)}});
+        JsonObject{{"number", permit - run.session.permits.data() + 1}, {"reasons", audited(covered)}});
   if (!permits.empty()) line["permits"] = std::move(permits);
   run.report(std::move(line));
 }

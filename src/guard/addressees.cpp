@@ -11,7 +11,7 @@
 namespace coatcheck::guard {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 constexpr std::string_view looking_words =
     "get list search find read lookup look query check view show describe count fetch retrieve grep glob";

@@ -16,7 +16,7 @@
 namespace coatcheck::guard {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 /// How a string is read.
 enum class Reading : std::uint8_t {

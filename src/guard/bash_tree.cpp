@@ -5,13 +5,14 @@
 #include <string>
 
 #include "url/syntax.hpp"
+#include "url/text.hpp"
 
 extern "C" const TSLanguage* tree_sitter_bash();
 
 namespace coatcheck::guard {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 constexpr std::size_t longest_script = 1 << 20;
 
 /// The lexer reads a here-document's line again for each expansion in it, which could take quadratic time.

@@ -14,7 +14,7 @@
 namespace coatcheck::guard {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 /// Commands cut at line ends and operators, for text that is not Bash or does not parse.
 std::vector<SimpleCommand> rough_commands(std::string_view code) {

@@ -17,7 +17,7 @@ namespace coatcheck::guard {
 namespace {
 
 using Words = std::span<const Word>;
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 /// Of shells that start shells.
 constexpr int most_layers = 4;

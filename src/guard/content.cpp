@@ -10,7 +10,7 @@
 namespace coatcheck::guard {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 /// The address that `value` gives as its own, in a field or in a line of its text. It may be empty.
 std::string_view address_in(const Json& value) {

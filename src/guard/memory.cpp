@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "url/normal.hpp"
+#include "url/text.hpp"
 
 namespace coatcheck::guard {
 namespace {
@@ -13,19 +14,19 @@ namespace {
 // Of two records with one digest, the later holds.
 constexpr std::size_t page_count = 64;
 constexpr std::size_t digest_length = 10;
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
-struct Address {
+struct Slot {
   std::size_t page;
   std::string digest;
 };
 
 /// The 64 bits need only keep a model from finding a second URL with the digest of a given one.
-Address address_of(std::string_view key) {
+Slot slot_of(std::string_view key) {
   boost::hash2::siphash_64 hash;
   hash.update(key.data(), key.size());
   std::uint64_t bits = hash.result();
-  Address address{.page = static_cast<std::size_t>(bits % page_count)};
+  Slot address{.page = static_cast<std::size_t>(bits % page_count)};
   while (address.digest.size() < digest_length)
     address.digest += "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"[(bits >>= 6) % 64];
   return address;
@@ -52,7 +53,7 @@ std::optional<std::string> Memory::find(const std::string& key) const {
   if (const auto found = fresh_.find(key); found != fresh_.end()) return found->second;
   if (auto found = archive_ != nullptr ? archive_->find(key) : std::nullopt) return found;
   if (pages_.empty()) return std::nullopt;
-  const auto [index, digest] = address_of(key);
+  const auto [index, digest] = slot_of(key);
   const std::string_view page = pages_[index];
   std::size_t last = none;
   for (std::size_t at = page.find(digest, 1); at != none; at = page.find(digest, at + 1)) {
@@ -76,7 +77,7 @@ JsonArray Memory::save(const std::vector<std::pair<std::string, std::string>>& m
   std::vector<std::vector<std::string>> added(page_count);
   const auto add = [&](const auto& entries) {
     for (const auto& [key, value] : entries) {
-      const auto [page, digest] = address_of(key);
+      const auto [page, digest] = slot_of(key);
       added[page].push_back(record_of(digest, value));
     }
   };

@@ -11,7 +11,7 @@
 namespace coatcheck::guard {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 struct Address {
   std::string host;  ///< In lower case.

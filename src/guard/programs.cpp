@@ -11,7 +11,7 @@ namespace coatcheck::guard {
 namespace {
 
 using Words = std::span<const Word>;
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 constexpr Conduct neither{};
 constexpr Conduct inert{.sends_nothing = true};

@@ -29,9 +29,9 @@ bool only_quotes(const SimpleCommand& command) {
          command.outputs.empty();
 }
 
-class Walk {
+class ScriptWalk {
  public:
-  explicit Walk(std::string_view source) : source_(source) {}
+  explicit ScriptWalk(std::string_view source) : source_(source) {}
 
   Script run(TSNode root) && {
     statement(root, {});
@@ -41,7 +41,7 @@ class Walk {
  private:
   /// Counts one level of nesting while it lives.
   struct Level {
-    explicit Level(Walk& walk) : depth(++walk.depth_) { walk.script_.is_whole &= depth <= most_depth; }
+    explicit Level(ScriptWalk& walk) : depth(++walk.depth_) { walk.script_.is_whole &= depth <= most_depth; }
     Level(const Level&) = delete;
     Level& operator=(const Level&) = delete;
     ~Level() { --depth; }
@@ -372,7 +372,7 @@ class Walk {
 Script parse_script(std::string_view text) {
   const Tree tree = parse_bash(text);
   if (!tree || text.find(split) != text.npos) return {.is_whole = false};
-  return Walk(text).run(ts_tree_root_node(tree.get()));
+  return ScriptWalk(text).run(ts_tree_root_node(tree.get()));
 }
 
 }  // namespace coatcheck::guard

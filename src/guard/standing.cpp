@@ -8,9 +8,9 @@
 namespace coatcheck::guard {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 /// Of URLs inside URLs.
-constexpr int most_depth = 3;
+constexpr int most_nested_urls = 3;
 
 /// Requires digits that are not all zero. The result has as many.
 std::string less_one(std::string digits) {
@@ -67,7 +67,7 @@ bool Standings::may_hold_session(std::string_view url) {
 }
 
 bool Standings::stays_inside(std::string_view url, int depth) {
-  if (depth > most_depth || !policy_.own_hosts.has(url)) return false;
+  if (depth > most_nested_urls || !policy_.own_hosts.has(url)) return false;
   return std::ranges::none_of(urls_inside(url), [&](const std::string& inner) {
     return of(inner, depth + 1).standing == Standing::composed;
   });

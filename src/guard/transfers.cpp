@@ -13,7 +13,7 @@ namespace coatcheck::guard {
 namespace {
 
 using Words = std::span<const Word>;
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 /// What a program's operands are.
 enum class Operands : std::uint8_t {
@@ -87,9 +87,9 @@ void to_web_form(std::string& place) {
   place.replace(colon, place.compare(colon, 2, ":/") == 0 ? 2 : 1, "/");
 }
 
-class Reader {
+class OptionReader {
  public:
-  Reader(const Client& client, Transfer& transfer) : client_(client), transfer_(transfer) {}
+  OptionReader(const Client& client, Transfer& transfer) : client_(client), transfer_(transfer) {}
 
   void read(Words words) {
     while (!words.empty()) {
@@ -273,7 +273,7 @@ std::optional<Transfer> transfer_in(const SimpleCommand& command) {
     if (client == clients.end()) continue;
 
     Transfer transfer{.start = at};
-    Reader(*client, transfer).read(words.subspan(at + 1));
+    OptionReader(*client, transfer).read(words.subspan(at + 1));
     const bool has_input =
         command.piped || !command.documents.empty() ||
         std::ranges::any_of(command.inputs, [](const Word& in) { return in.text != "/dev/null"; });

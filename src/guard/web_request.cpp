@@ -13,7 +13,7 @@ namespace coatcheck::guard {
 namespace {
 
 using Field = JsonObject::value_type;
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 // Keys are compared in lower case, less `_` and `-`.
 constexpr std::string_view host_keys = "host hostname";

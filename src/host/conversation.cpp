@@ -17,7 +17,7 @@ namespace coatcheck {
 namespace {
 
 /// How long a callback whose token was stopped may take before the turn goes on without it.
-constexpr std::chrono::milliseconds grace{50};
+constexpr std::chrono::milliseconds handover_wait{50};
 
 /// The threads that serve requests in the background. The core bounds how many are busy at once.
 class Crew {
@@ -57,7 +57,7 @@ class Shift {
     std::unique_lock lock(mutex_);
     while (!over_ && !replaced_) {
       changed_.wait(lock, [&] { return over_ || overdue_; });
-      replaced_ = !changed_.wait_for(lock, grace, [&] { return over_ || !overdue_; });
+      replaced_ = !changed_.wait_for(lock, handover_wait, [&] { return over_ || !overdue_; });
     }
     if (!error) error = error_;
     if (replaced_) return std::nullopt;

@@ -22,8 +22,6 @@ namespace {
 using Lock = std::unique_lock<std::mutex>;
 using Tick = std::function<void()>;
 
-constexpr std::chrono::milliseconds tick_period{50};
-
 void repair(std::map<std::string, Input>& inputs) {
   for (auto& [name, input] : inputs) {
     if (!is_utf8(name)) throw Error("the name of an input is not UTF-8");

@@ -39,12 +39,14 @@ bool reads_backwards(std::string_view name) {
 
 /// Whether `text` is TZ in the form that POSIX defines.
 bool is_zone_rule(const std::string& text) {
-  const std::string name = "([A-Za-z]{3,}|<[-+A-Za-z0-9]{3,}>)";
-  const std::string offset = "[-+]?([01]?[0-9]|2[0-4])(:[0-5]?[0-9]){0,2}";
-  const std::string change =
-      R"(,(J?[0-9]{1,3}|M([1-9]|1[0-2])\.[1-5]\.[0-6])(/[-+]?[0-9]{1,3}(:[0-5]?[0-9]){0,2})?)";
-  const std::string rule = name + offset + "(" + name + "(" + offset + ")?((" + change + "){2})?)?";
-  static const std::regex pattern(rule);  // Once, since two threads that compile one race in the locale.
+  // Compiled once, since two threads that compile one race in the locale.
+  static const std::regex pattern = [] {
+    const std::string name = "([A-Za-z]{3,}|<[-+A-Za-z0-9]{3,}>)";
+    const std::string offset = "[-+]?([01]?[0-9]|2[0-4])(:[0-5]?[0-9]){0,2}";
+    const std::string change =
+        R"(,(J?[0-9]{1,3}|M([1-9]|1[0-2])\.[1-5]\.[0-6])(/[-+]?[0-9]{1,3}(:[0-5]?[0-9]){0,2})?)";
+    return std::regex(name + offset + "(" + name + "(" + offset + ")?((" + change + "){2})?)?");
+  }();
   return text.size() < 200 && std::regex_match(text, pattern);
 }
 

@@ -25,7 +25,6 @@ using Clock = std::chrono::steady_clock;
 
 /// A worker enforces its own time. This much more covers its start and the transfer on a busy machine.
 constexpr std::chrono::seconds grace{3};
-constexpr std::chrono::milliseconds tick_period{50};
 constexpr std::chrono::microseconds alert_time{200};
 
 /// JSON writes a byte as at most six. The rest is room for a guest's batch of commands.

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <stop_token>
@@ -13,6 +14,9 @@
 #include "host/files.hpp"
 
 namespace coatcheck {
+
+/// How often a thread that waits calls its `tick`.
+inline constexpr std::chrono::milliseconds tick_period{50};
 
 /// One sandboxed `coatcheck-worker` at a time (docs/sandbox.md). It dies with this object or this
 /// process, and outlives the thread that started it. One thread at a time may use an object.
@@ -30,7 +34,7 @@ class WorkerProcess {
   void prepare();
 
   /// Blocks until the reply, a string. A hang, an oversized reply, a crash or a stop kills the process
-  /// and gives a `Failure`; the next call starts another. `tick` is called about every 50 ms meanwhile.
+  /// and gives a `Failure`; the next call starts another. `tick` is called meanwhile.
   [[nodiscard]] Reply ask(std::string_view message, const std::stop_token& stop = {},
                           const std::function<void()>& tick = {});
 

@@ -95,7 +95,7 @@ std::shared_ptr<Origin> Origins::make(Origin origin) {
 }
 
 OriginSet Origins::make_private(const std::string& name, const std::string& tool) {
-  return OriginSet(make({.name = name, .pattern = name, .tool = tool}));
+  return OriginSet(make({.name = name, .pattern = name, .readers = People(), .tool = tool}));
 }
 
 }  // namespace coatcheck

@@ -6,6 +6,7 @@
 
 namespace coatcheck::models {
 namespace {
+namespace anthropic {
 
 std::string url(const ModelServer& server) {
   // Anthropic's own libraries take a base without the version, and OpenAI's take one with it.
@@ -74,9 +75,14 @@ Completion completion(const Json& response) {
   return read;
 }
 
+}  // namespace anthropic
 }  // namespace
 
-const Api anthropic_api{url, headers, request, completion, {Dialect::Limit::none, Dialect::Format::none},
+const Api anthropic_api{anthropic::url,
+                        anthropic::headers,
+                        anthropic::request,
+                        anthropic::completion,
+                        {Dialect::Limit::none, Dialect::Format::none},
                         true};
 
 }  // namespace coatcheck::models

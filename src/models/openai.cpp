@@ -7,6 +7,7 @@
 
 namespace coatcheck::models {
 namespace {
+namespace openai {
 
 std::string url(const ModelServer& server) { return below(server.base_url, "/chat/completions"); }
 
@@ -75,8 +76,10 @@ Completion completion(const Json& response) {
   return read;
 }
 
+}  // namespace openai
 }  // namespace
 
-const Api openai_api{url, headers, request, completion, {.cache_marks = false}, false};
+const Api openai_api{openai::url,        openai::headers,        openai::request,
+                     openai::completion, {.cache_marks = false}, false};
 
 }  // namespace coatcheck::models

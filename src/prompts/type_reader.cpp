@@ -49,7 +49,7 @@ std::string key_of(std::string_view name) {
   return plain ? std::string(name) : literal(Json(name));
 }
 
-std::vector<std::string> notes_of(const JsonObject& rules) {
+std::vector<std::string> remarks_on(const JsonObject& rules) {
   std::vector<std::string> notes;
   for (const auto& [keyword, lead] :
        {std::pair{"description", ""}, {"format", "format "}, {"default", "default "}}) {
@@ -82,7 +82,7 @@ class TypeReader {
     ++depth_;
     Noted noted = all_of(demands(rules, hint), hint);
     --depth_;
-    std::vector<std::string> notes = notes_of(rules);
+    std::vector<std::string> notes = remarks_on(rules);
     for (const std::string& note : noted.notes) add_new(notes, note);
     const Json* nullable = rules.if_contains("nullable");
     if (nullable != nullptr && *nullable == true) noted = any_of({{noted.type}, {null_}}, hint);

@@ -13,7 +13,7 @@
 namespace coatcheck::url {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 using Kind = Piece::Kind;
 
 /// A copy of a text in which parts are replaced, from first to last.
@@ -183,7 +183,7 @@ std::string with_urls_judged(std::string_view text, const MayStay& may_stay, Lin
   return edit.finish();
 }
 
-std::string readable(std::string_view answer) {
+std::string legible(std::string_view answer) {
   return outside_code(text::escape_lines(answer), [](Piece piece, Surroundings /*around*/) {
     return piece.kind == Kind::prose ? with_brackets_read(piece.text) : std::string(piece.text);
   });
@@ -200,11 +200,11 @@ std::string without_markup(std::string_view markdown) {
 
 }  // namespace
 
-std::string safe_text(std::string_view answer) { return without_markup(readable(answer)); }
+std::string safe_text(std::string_view answer) { return without_markup(legible(answer)); }
 
 std::string safe_text(std::string_view answer, const MayStay& may_stay, Links links) {
   // URLs are judged as they will be shown, so after the steps that can join text.
-  std::string shown = with_urls_apart(outside_code(readable(answer), without_tags));
+  std::string shown = with_urls_apart(outside_code(legible(answer), without_tags));
   if (links == Links::in_code) {
     shown = outside_code(shown, [&](Piece piece, Surroundings /*around*/) {
       return piece.kind == Kind::prose ? with_links_in_code(piece.text, may_stay) : std::string(piece.text);

@@ -14,7 +14,7 @@
 namespace coatcheck::url {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 using Kind = Piece::Kind;
 
 bool has(std::string_view text, std::string_view part) { return text.find(part) != none; }

@@ -9,7 +9,7 @@
 namespace coatcheck::url {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 /// Which of a program's operands are hosts.
 enum class Hosts : std::uint8_t { all, first, before_colon };

@@ -14,11 +14,11 @@
 namespace coatcheck::url {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 constexpr std::size_t longest_label = 63;
 
 /// Top-level domains that more often end a file's name.
-constexpr std::string_view file_endings = "ac ai am cc java md mk ml mov pl pm ps py rs sh so tf zip";
+constexpr std::string_view doubtful_endings = "ac ai am cc java md mk ml mov pl pm ps py rs sh so tf zip";
 
 bool is_top_level(std::string_view label) {
   static const std::unordered_set<std::string_view> known = [] {
@@ -85,7 +85,7 @@ bool is_file(std::string_view name, std::size_t host) {
   if (rest.starts_with('.') && !trim_start(rest, ".").empty() && is_site_name(name.substr(0, host)))
     return true;
   const std::size_t dot = name.find('.');
-  return text::is_listed(text::lower(name.substr(dot + 1, host - dot - 1)), file_endings);
+  return text::is_listed(text::lower(name.substr(dot + 1, host - dot - 1)), doubtful_endings);
 }
 
 void add_hosts(std::string_view text, std::vector<std::string_view>& links) {

@@ -12,7 +12,7 @@
 namespace coatcheck::url {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 /// How many more links may start inside one, as in an archive's address. This bounds the work per byte.
 constexpr int most_nested = 4;
 /// Layers of escapes, as for HTML inside JSON.

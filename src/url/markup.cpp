@@ -10,7 +10,7 @@
 namespace coatcheck::url {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 /// How far a rule looks ahead, in bytes. Markup that is not shown harmless by then is broken.
 constexpr std::size_t horizon = 256;
 constexpr int deepest_type = 6;

@@ -10,7 +10,7 @@
 namespace coatcheck::url {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 ada::result<ada::url_aggregator> parse(std::string_view url, const ada::url_aggregator* base = nullptr) {
   // IDNA takes time with the square of a host's length, and no real host comes near this one.

@@ -10,7 +10,7 @@
 namespace coatcheck::url {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+using text::none;
 
 /// `find_first_of` for a search that only moves forward. It is many times faster where marks are rare.
 class Marks {

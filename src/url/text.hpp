@@ -8,6 +8,9 @@
 
 namespace coatcheck::text {
 
+/// What a search gives if it finds nothing.
+inline constexpr std::size_t none = std::string_view::npos;
+
 /// The character that starts at `at`, which moves past it. Requires `at < text.size()`.
 [[nodiscard]] char32_t next(std::string_view text, std::size_t& at);
 /// The character that ends at `at`, which moves to its start. Requires `at > 0`.

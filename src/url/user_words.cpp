@@ -26,7 +26,7 @@ Sort sort_of(char32_t c) {
 }
 
 /// A run of characters of one sort.
-struct Piece {
+struct Stretch {
   Sort sort;
   std::string_view text;
   std::size_t characters;
@@ -40,7 +40,7 @@ void for_each_piece(std::string_view text, Action action) {
     std::size_t characters = 1;
     for (std::size_t at = end; at < text.size() && sort_of(text::next(text, at)) == sort; end = at)
       ++characters;
-    action(Piece{sort, text.substr(start, end - start), characters});
+    action(Stretch{sort, text.substr(start, end - start), characters});
     start = end;
   }
 }
@@ -48,7 +48,7 @@ void for_each_piece(std::string_view text, Action action) {
 }  // namespace
 
 void UserWords::add(std::string_view message) {
-  for_each_piece(message, [this](const Piece& piece) {
+  for_each_piece(message, [this](const Stretch& piece) {
     if (piece.sort == Sort::separator || !pieces_.emplace(piece.text).second) return;
     pieces_.insert(text::lower(piece.text));
     if (piece.sort == Sort::unspaced) unspaced_.append(piece.text).append(" ");
@@ -63,7 +63,7 @@ bool UserWords::has(std::string_view piece) const {
 bool UserWords::has_any(std::string_view words) const {
   bool found = false;
   for_each_piece(words,
-                 [&](const Piece& piece) { found = found || pieces_.contains(std::string(piece.text)); });
+                 [&](const Stretch& piece) { found = found || pieces_.contains(std::string(piece.text)); });
   return found;
 }
 
@@ -78,7 +78,7 @@ std::optional<std::size_t> UserWords::cost(std::string_view url) const {
   bool possible = true;
   std::size_t characters = 0;
   std::map<std::string, int> uses;
-  for_each_piece(*words, [&](const Piece& piece) {
+  for_each_piece(*words, [&](const Stretch& piece) {
     if (piece.sort == Sort::separator) {
       possible = possible && piece.characters <= most_separators;
     } else if (possible && (!has(piece.text) || ++uses[text::lower(piece.text)] > most_repeats)) {
