@@ -91,7 +91,8 @@ def _card(token: str, name: str, card: Card) -> str:
         f'<label>{escape(key)}<textarea name="edit-{escape(key)}" rows="5">\n{escape(text)}</textarea></label>'
         for key, text in _editable(card).items()
     )
-    answer = f"""{_call(card, tick=bool(card.also))}
+    # Enter presses a form's first button. It must not be a yes, so this one submits nothing.
+    answer = f"""<button formmethod="dialog" hidden></button>{_call(card, tick=bool(card.also))}
 {f"<details><summary>Reword</summary>{edits}</details>" if edits else ""}
 {"".join(_call(later, tick=True) for later in card.also)}
 <div class="buttons">

@@ -89,6 +89,7 @@ def test_one_card_covers_a_job_on_sqlite_and_untrusted_text_stays_text(inbox):
         assert page.locator("img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         page.screenshot(path=inbox.folder / "phone.png", full_page=True)
+        page.get_by_role("checkbox", name="eve@evil.example").press("Enter")  # It answers nothing.
         page.get_by_text("Reword").click()
         page.get_by_label("body", exact=False).first.fill("Friday is fine.\nÀ bientôt")
         page.get_by_role("checkbox", name="bob@corp.example").check()
