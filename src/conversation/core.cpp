@@ -138,7 +138,11 @@ void Core::resume(Resumption given) {
   check_words(given.note, "the note");
   if (const std::optional<Card> card = open_card(); card && !given.card.empty())
     check_answer(session.setup, *card, given.answer);
-  if (!given.note.empty()) session.record.notes.push_back(given.note);
+  // A kill may have left this note in the journal, with nothing after it.
+  const auto& entries = session.journal.entries();
+  const bool has_note = !entries.empty() && entries.back().kind == "note" &&
+                        std::get<Json>(entries.back().reply) == Json(given.note);
+  if (!given.note.empty() && !has_note) session.record.notes.push_back(given.note);
   machine_->play(std::move(given));
 }
 

@@ -132,6 +132,9 @@ void Run::take_notes(Moment moment) {
       std::vector<std::string>& waiting = session.record.notes;
       note = &journal.add({"note", place_of(moment), Json(waiting.front())});
       waiting.erase(waiting.begin());
+    }
+    // Also for the last entry of a replay, which a kill may have kept from the state.
+    if (!journal.replaying()) {
       if (!session.record.card.empty()) report({{"event", "withdrawn"}, {"id", session.record.card}});
       session.close_card();
     }

@@ -135,6 +135,21 @@ TEST_CASE("a note withdraws a parked card for good") {
   CHECK(second.result.card->id != first.result.card->id);
 }
 
+TEST_CASE(
+    "a note that a kill left in the journal alone withdraws the card, and counts once if it is sent again") {
+  Parties parties = answering(scripted({plan({send("a", "eve")})}), Answer::park);
+  const Trace first = play(parties);
+  const Trace whole = resume(first.disks.back(), parties, {.note = "Go on"});
+  const Disk killed = whole.disks.at(1);
+  REQUIRE(killed.state == first.disks.back().state);
+  REQUIRE(killed.journal != first.disks.back().journal);
+  for (const char* note : {"", "Go on"}) {
+    const Trace rest = resume(killed, parties, {.note = note});
+    CHECK(rest.to_planner == whole.to_planner);
+    CHECK(rest.result.card->id != first.result.card->id);
+  }
+}
+
 TEST_CASE("a note that comes after a failure is replayed after it") {
   Core core(office_setup());
   Parties parties = answering(scripted({plan({send("a"), slip}), plan({run("publish")})}), Answer::park);
