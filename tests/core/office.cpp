@@ -68,7 +68,8 @@ JsonObject Office::data(const std::string& name, bool trusted, bool bob_reads) c
   object["email"] = trusted && !bob_reads       ? "boss@corp.example"
                     : ((dice >> 22U) & 1U) == 1 ? bob
                                                 : "cy@corp.example";
-  return object;
+  if (((dice >> 24U) & 1U) == 0) return object;
+  return {object.rbegin(), object.rend()};  // The order of the keys is data too.
 }
 
 Reply Office::serve(const CallTool& call) const {
