@@ -12,6 +12,13 @@ test("the user's own words go out with no card", async () => {
   assert.deepEqual(sent, [{ to: BOB, body: "hello" }]);
 });
 
+test("a value's toJSON gets its key", async () => {
+  const { run } = await office({});
+  const named = { toJSON: (key) => key.toUpperCase() };
+  const result = await run("return inputs.memo;", { inputs: { memo: { value: { a: named, b: [named] } } } });
+  assert.deepEqual(result.answer, { a: "A", b: ["0"] });
+});
+
 for (const [answer, status, mails] of [
   [true, "ok", 1],
   [false, "USER_SAID_NO", 0],
