@@ -10,6 +10,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -195,6 +196,20 @@ def test_a_history_holds_no_value_and_stays_small(service, temporal, desk, caplo
     assert b"WAITING" in history and b"RuntimeError" in history and "zqx-fault" in caplog.text
     assert b"zqx" not in history and len(history) < 50_000
     assert desk.effects("zqx-ann") == PAID
+
+
+def test_a_request_that_is_made_again_after_a_delete_is_served_by_a_worker(service, temporal):
+    async def run():
+        engine = Temporal(await Client.connect(temporal), service, task_queue="again")
+        async with asyncio.timeout(PATIENCE), engine.worker():
+            for number in range(2):
+                request = service.say("ann", "again", "Go", plan=f"return {number};", once="form 7")
+                await engine.start(request)
+                result = await asyncio.to_thread(until, partial(service.result, request), "a worker")
+                assert result.answer == number
+                service.store.delete("ann", "again")
+
+    asyncio.run(run())
 
 
 def test_parked_turns_hold_no_process_thread_file_or_lease(database, request):

@@ -1,8 +1,9 @@
+import asyncio
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from coatcheck import SKIP, Answer, Error
+from coatcheck import SKIP, Answer, Error, tool
 from coatcheck.service import Listed, Refused, Service
 from coatcheck.sql import StoreError
 from desk import JOB, PAID, effect_of, is_in_doubt
@@ -77,6 +78,35 @@ def test_a_request_outlasts_a_fault_of_the_app(service, desk):
     with pytest.raises(Error, match="on_card"):
         Service(service.store, lambda user: {"on_card": print}).serve(request)
     assert (service.result(request), service.serve(request).status) == (None, "WAITING")
+
+
+@pytest.mark.parametrize("fault", [RuntimeError, Error, KeyboardInterrupt])
+@pytest.mark.parametrize(("answer", "status", "effects"), [(True, "ok", 2), (False, "USER_SAID_NO", 1)])
+def test_an_answer_outlasts_a_handler_that_raises(service, card, desk, fault, answer, status, effects):
+    def on_event(event):
+        raise fault("the metrics are down")
+
+    request = service.answer("ann", card.id, answer)
+    with pytest.raises(fault, match="metrics"):
+        Service(service.store, lambda user: desk.options(user) | {"on_event": on_event}).serve(request)
+    assert (service.serve(request).status, desk.effects("ann")) == (status, PAID[:effects])
+
+
+def test_a_request_outlasts_being_served_wrongly(service):
+    @tool(kind="read")
+    async def look() -> str:
+        return "seen"
+
+    async def inside_a_loop():
+        right.serve(request)
+
+    right = Service(service.store, lambda user: {"tools": [look]})
+    request = right.say("ann", "look", "Look", plan='return run("look", {});')
+    with pytest.raises(Error, match="event loop"):
+        asyncio.run(inside_a_loop())
+    with pytest.raises(Error, match="needs the journal"):
+        Service(service.store, lambda user: {"tools": [look], "journal": False}).serve(request)
+    assert right.serve(request).answer == "seen"
 
 
 def test_deleting_a_conversation_leaves_nothing(service, card):

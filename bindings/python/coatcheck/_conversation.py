@@ -312,6 +312,11 @@ class Conversation:
             result = await AsyncTurn(turn, self._blocking).run(begin)
             return self._shape.result(result)
 
+    @property
+    def _abandoned(self) -> bool:
+        """Whether an exception is ending the turn."""
+        return self._driver.interrupted() or (self._turn is not None and self._turn.abandoned)
+
     def _wake(self) -> None:
         if self._turn is not None:
             self._turn.wake()

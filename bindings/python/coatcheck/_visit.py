@@ -11,7 +11,7 @@ The conversation's row tells a later try how far an earlier one came:
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ._cards import PARK, answer_from_json
@@ -23,7 +23,13 @@ from ._values import Error
 from ._vault import Vault
 
 
+class _Unfit(Exception):
+    """The conversation does not take the request. Any other exception leaves it to be tried again."""
+
+
 class Visit:
+    _conversation: Conversation
+
     def __init__(self, lease: Lease, vault: Vault, request: str) -> None:
         self._lease = lease
         self._vault = vault
@@ -43,35 +49,47 @@ class Visit:
 
     def serve(self, body: JsonObject, options: Mapping[str, Any]) -> JsonObject:
         """Returns `{"result"}`, or `{"refused"}` with the reason if the request changed nothing."""
-        own = self._lease.options(journal=options.get("journal", True))
+        if not options.get("journal", True):
+            raise Error("a service needs the journal, or a parked turn would forget its inputs and answers")
+        own = self._lease.options(journal=True)
         own |= {"save": self._save, "save_journal": self._save_journal, "on_card": lambda _: PARK}
         if taken := sorted(own.keys() & options.keys()):
             raise Error(f"the service sets the option {taken[0]} itself")
-        with Conversation(**options, **own) as conversation:
+        with Conversation(**options, **own) as self._conversation:
             try:
-                result = self._play(conversation, body)
-            except Error as error:
-                if self._wrote:
-                    raise
+                result = self._conversation._run(lambda: self._begin(body))
+            except _Unfit as error:
                 return {"refused": str(error)}
         self._finish(result)
         return {"result": result.to_json()}
 
-    def _play(self, conversation: Conversation, body: JsonObject) -> Result:
+    def _begin(self, body: JsonObject) -> None:
+        try:
+            self._first_step(body)()
+        except Error as error:
+            if self._wrote:
+                raise
+            raise _Unfit(error) from error
+
+    def _first_step(self, body: JsonObject) -> Callable[[], None]:
+        conversation = self._conversation
         inputs = {name: Input(*given) for name, given in body.get("inputs", {}).items()}
         if "card" in body:
             waiting = conversation.open_card
             if self._wrote and (waiting is None or waiting.id != body["card"]):
-                return conversation.resume()
-            return conversation.resume(card=body["card"], answer=answer_from_json(body["answer"]))
+                return conversation._resuming(None, None, "", None, None)
+            return conversation._resuming(body["card"], answer_from_json(body["answer"]), "", None, None)
         if self._begun:
-            return conversation.resume(inputs=inputs)
+            return conversation._resuming(None, None, "", inputs, None)
         if "note" in body:
-            return conversation.resume(note=body["note"])
+            return conversation._resuming(None, None, body["note"], None, None)
         turn: JsonObject = body | {"inputs": inputs}
-        return conversation.run(**turn)
+        return conversation._beginning(**turn)
 
     def _claim(self) -> None:
+        # An exception stops the turn, and a stop that was saved would withdraw the card and its answer.
+        if self._conversation._abandoned:
+            raise Error("the request will be tried again")
         if not self._wrote:
             self._lease.update(request=self._request, begun=0, result=None, card=None)
             self._wrote = True

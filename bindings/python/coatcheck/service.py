@@ -166,6 +166,11 @@ class Service:
             raise Refused("there is no such request: its conversation may have been deleted")
         return rows[0]
 
+    def _stamp(self, request: Request) -> str:
+        """Tells it from a request of the same `once` in a conversation that was deleted."""
+        rows = self._run("SELECT made FROM coatcheck_requests WHERE id = :id", id=request.id)
+        return self._vault.digest("stamp", request.id, repr(rows))
+
     def _serve(self, lease: Lease, request: Request) -> None:
         body, _ = self._read(request)
         if body is None:

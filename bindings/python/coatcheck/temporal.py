@@ -132,7 +132,7 @@ class Temporal:
         return await self._client.start_update_with_start_workflow(
             _SERVE,
             request.id,
-            id=request.id,
+            id=await asyncio.to_thread(self._service._stamp, request),
             start_workflow_operation=start,
             wait_for_stage=stage,
         )

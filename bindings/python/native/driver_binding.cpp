@@ -139,6 +139,9 @@ class BoundDriver {
     raised_ = nullptr;
   }
 
+  /// Whether `next` is about to raise what Python code raised inside it.
+  [[nodiscard]] bool interrupted() const { return raised_ != nullptr; }
+
   void close() {
     std::shared_ptr<Driver> driver = std::move(driver_);
     const Unlocked unlocked;
@@ -229,6 +232,7 @@ void bind_driver(nb::module_& module) {
              return card ? to_python(to_json(*card)) : nb::none();
            })
       .def("abandon", &BoundDriver::abandon)
+      .def("interrupted", &BoundDriver::interrupted)
       .def("close", &BoundDriver::close);
 }
 
