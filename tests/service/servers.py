@@ -9,7 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -100,3 +100,15 @@ def temporal(folder):
         env={"HOME": str(folder), "TEMPORAL_VERSION_CHECK_DISABLED": "1"},
     ):
         yield address
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        tempfile.TemporaryDirectory() as scratch,
+        postgres() as new_database,
+        temporal(Path(scratch)) as address,
+    ):
+        print(f"TEMPORAL_ADDRESS={address} ./dev inbox --cluster {new_database()}", flush=True)
+        signal.pause()
