@@ -1,4 +1,4 @@
-"""How many cards everyday jobs take: the table of docs/cards.md."""
+"""How many cards everyday jobs take."""
 
 import json
 
