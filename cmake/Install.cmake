@@ -25,6 +25,8 @@ add_dependencies(coatcheck_shared coatcheck-worker)
 
 install(TARGETS coatcheck_shared EXPORT coatcheck RUNTIME_DEPENDENCY_SET needed LIBRARY DESTINATION lib)
 install(TARGETS coatcheck coatcheck-worker RUNTIME_DEPENDENCY_SET needed RUNTIME DESTINATION bin)
+# The patterns below are matched against normalised paths. CMake 4.3 warns for each library unless told so.
+install(CODE "if(POLICY CMP0207)\n    cmake_policy(SET CMP0207 NEW)\n  endif()")
 # Of the libraries that these load, all but the C library come from the pinned dependencies.
 install(RUNTIME_DEPENDENCY_SET needed
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv)\\.so"
