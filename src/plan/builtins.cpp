@@ -194,11 +194,6 @@ void check_supported(const Node& node) {
   if (node.kind == Kind::pair && fixed_key(node) == "\"__proto__\"") {
     refuse(node, "An object cannot be given a prototype. Copy the members with {...other}.");
   }
-  // The lowering counts on `forEach` to drop what its callback returns.
-  const bool is_member = node.is({Kind::pair, Kind::identifier}) && node.parent->kind == Kind::object;
-  if ((is_member || (node.is_access() && is_written(node))) && fixed_key(node) == quote("forEach")) {
-    refuse(node, "An object cannot have a `forEach` of its own. Rename it.");
-  }
   if (node.kind == Kind::yield && !enclosing_function(node).generator) {
     refuse(node, "`yield` belongs in a generator function. Use return.");
   }

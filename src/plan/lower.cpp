@@ -38,6 +38,7 @@ class Lowering {
     const std::optional<std::string> meant = with_answer(written.syntax, reads_);
     Attempt& attempt = meant ? read(*meant, depth_limit_ + kAddedDepth) : written;
     if (meant) mark_guest(attempt.syntax, attempt.scopes);
+    mark_for_each(attempt.syntax);
     Node& program = attempt.syntax.program();
     std::string body = Emitter(attempt.scopes, AliasFinder(stateful_regexes_)).plan(program);
     for (const Binding* binding : program.scope->bindings) {

@@ -64,6 +64,9 @@ struct Node {
   /// It makes promises whose rejection the plan handles.
   bool handled = false;
 
+  /// Set by `mark_for_each`: a call of the language's own `forEach`, which drops what its callback returns.
+  bool drops_results = false;
+
   /// Set while emitting: the temporary variable that already holds this expression's value.
   Binding* held = nullptr;
 

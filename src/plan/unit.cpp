@@ -65,7 +65,7 @@ bool is_dropped(const Node& node) {
   if (parent.kind != Kind::arrow || node.field != Field::body) return false;
   const auto result_is_dropped = [](const Node* function) {
     const Node& user = *function->parent;
-    if (user.kind == Kind::arguments) return method_name(*user.parent) == "forEach";
+    if (user.kind == Kind::arguments) return user.parent->drops_results;
     return function->field == Field::function && user.parent->kind == Kind::expression_statement;
   };
   const Binding* helper =

@@ -92,6 +92,16 @@ bool makes_stateful_regex(const Node& node) {
            among(method_name(*node.parent->parent), "match matchAll replace replaceAll split"));
 }
 
+void mark_for_each(Syntax& syntax) {
+  std::size_t names = 0;
+  std::vector<Node*> calls;
+  for (Node& node : syntax.nodes()) {
+    if (method_name(node) == "forEach") calls.push_back(&node);
+    if (node.children.empty() && node.text.find("forEach") != std::string_view::npos) ++names;
+  }
+  for (Node* call : calls) call->drops_results = names == calls.size();
+}
+
 bool is_text(const Node& expression) {
   if (expression.kind != Kind::binary) return expression.is({Kind::string, Kind::template_});
   return expression.op == "+" &&

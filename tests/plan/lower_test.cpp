@@ -77,9 +77,6 @@ TEST_CASE("what would differ from Node is refused with its line and a way to wri
            {"for (b of a.values().map(x => x)) run('read', b);", "[...iterator]"},
            {"for (const x of a) { run('read', x); a.delete(x); a.add(x); }", "[...a]"},
            {"const $$ = 1;", "Rename"},
-           {"b = { forEach: f => f(1) };", "Rename"},
-           {"const forEach = f => f(1); b = { forEach };", "Rename"},
-           {"a['forEach'] = f => f(1);", "Rename"},
            {"function f() { 'use strict'; }", "Remove"},
        }) {
     check_refused("PLAN_UNSUPPORTED", code, advice);
