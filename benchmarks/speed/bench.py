@@ -256,7 +256,7 @@ def main() -> None:
         print("This is not a Release build, so its figures mean little.", file=sys.stderr)
     print(f"{machine()}; build type {options.build_type}; rounds: {effort.rounds}. Figures are medians.\n")
     print(
-        "| workload | through | Coatcheck | against | ratio | at most | at ten times the size: time, memory |"
+        "| workload | through | Coatcheck | against | ratio | target | at ten times the size: time, memory |"
     )
     print("|---|---|--:|--:|--:|--:|--:|")
     for name in options.workloads or table:
