@@ -99,6 +99,14 @@ TEST_CASE("a plan that was written with a grown context resumes with the worst o
         "always-ask decided-by-untrusted hidden-document");
 }
 
+TEST_CASE("a plan whose predecessor's variables are gone resumes with the worst context") {
+  const Disk disk = parked({plan({question, send("a"), slip}), plan({run("publish"), run("web")})});
+  CHECK(resume(disk, answering(scripted({"[]"}), Answer::yes)).reasons() == "always-ask");
+  // Another reply loses track, and a plan can tell that from its variables.
+  CHECK(resume(disk, answering(scripted({"[]"}, "\"another\""), Answer::yes)).reasons() ==
+        "always-ask decided-by-untrusted hidden-document");
+}
+
 TEST_CASE("no resume refills an excuse, a permit or the delegations") {
   const std::string pick =
       R"(["compute", "=\"dee@corp.example\"", [[0]], false], ["build", {"to": 1}], ["run", "send", 2])";
