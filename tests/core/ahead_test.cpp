@@ -68,8 +68,9 @@ TEST_CASE("no read passes an effect, and nothing that others see goes early") {
   const std::string reads =
       plan({run("vault"), run("web"), run("preview", R"({"url": "https://a.example/"})"), run("book"),
             run("save"), run("contact")});
-  CHECK(order_of(play(scripted({reads}), {sentence}, side_by_side(office_setup())))
-            .ends_with("web preview save contact "));
+  const Trace trace = play(scripted({reads}), {sentence}, side_by_side(office_setup()));
+  CHECK(order_of(trace).ends_with("web preview save contact "));
+  CHECK(trace.calls_of("contact") == 1);
 }
 
 TEST_CASE("an answer that does not fit is asked for once more") {
