@@ -1,5 +1,7 @@
 #include "plan/writes.hpp"
 
+#include "plan/reach.hpp"
+
 namespace coatcheck::plan {
 namespace {
 
@@ -51,6 +53,16 @@ bool calls_any_method(const Node& node) {
   return name.empty() || name.find('\\') != std::string_view::npos || among(name, "call apply bind");
 }
 
+/// Whether the node is a function that is put where a computed key can name it.
+bool may_get_any_name(const Node& node) {
+  if (node.parent == nullptr || function_of(node) == nullptr) return false;
+  const Node& holder = *node.parent;
+  if (node.kind == Kind::method) return node.children.front()->computed;
+  if (holder.kind == Kind::pair) return fixed_key(holder).empty();
+  return holder.kind == Kind::array ||
+         (holder.kind == Kind::assignment && holder.children.front()->kind == Kind::subscript);
+}
+
 }  // namespace
 
 const Node* changed_expression(const Node& node) {
@@ -98,6 +110,7 @@ void mark_for_each(Syntax& syntax) {
   for (Node& node : syntax.nodes()) {
     if (method_name(node) == "forEach") calls.push_back(&node);
     if (node.children.empty() && node.text.find("forEach") != std::string_view::npos) ++names;
+    if (may_get_any_name(node)) return;
   }
   for (Node* call : calls) call->drops_results = names == calls.size();
 }

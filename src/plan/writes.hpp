@@ -29,8 +29,8 @@ namespace coatcheck::plan {
 /// Whether an expression's value is certain to be a primitive, unless the plan defines methods.
 [[nodiscard]] bool is_primitive(const Node& expression);
 
-/// Sets `drops_results`, unless the plan names `forEach` other than to call it, and so may have one of its
-/// own.
+/// Sets `drops_results`, unless the plan may have a `forEach` of its own: it names one other than to call it,
+/// or keeps a function under a computed key.
 void mark_for_each(Syntax& syntax);
 
 }  // namespace coatcheck::plan
