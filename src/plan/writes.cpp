@@ -9,6 +9,10 @@ constexpr std::string_view kMutators =
     "push pop shift unshift splice sort reverse fill copyWithin add set delete clear append setTime setDate "
     "setFullYear setYear setMonth setHours setMinutes setSeconds setMilliseconds setUTCDate setUTCFullYear "
     "setUTCMonth setUTCHours setUTCMinutes setUTCSeconds setUTCMilliseconds compile next";
+constexpr std::string_view kTakeCallbackFirst =
+    "map forEach filter find findIndex findLast findLastIndex some every flatMap reduce reduceRight sort "
+    "toSorted then catch finally";
+constexpr std::string_view kTakeCallbackLater = "replace replaceAll from groupBy";
 constexpr std::string_view kObjectMutators = "assign freeze seal preventExtensions";
 constexpr std::string_view kPrimitiveMethods =
     "join includes has some every indexOf lastIndexOf findIndex findLastIndex startsWith endsWith test "
@@ -53,14 +57,17 @@ bool calls_any_method(const Node& node) {
   return name.empty() || name.find('\\') != std::string_view::npos || among(name, "call apply bind");
 }
 
-/// Whether the node is a function that is put where a computed key can name it.
-bool may_get_any_name(const Node& node) {
+/// Whether the node is a function that could end up in an object: one that is not just declared, called or
+/// given to the language as a callback.
+bool escapes(const Node& node) {
   if (node.parent == nullptr || function_of(node) == nullptr) return false;
-  const Node& holder = *node.parent;
-  if (node.kind == Kind::method) return node.children.front()->computed;
-  if (holder.kind == Kind::pair) return fixed_key(holder).empty();
-  return holder.kind == Kind::array ||
-         (holder.kind == Kind::assignment && holder.children.front()->kind == Kind::subscript);
+  const Node& user = *node.parent;
+  if (node.kind == Kind::function_declaration || node.field == Field::name || node.field == Field::function)
+    return false;
+  if (user.kind == Kind::declarator) return function_of(*user.children.front()) == nullptr;
+  if (user.kind != Kind::arguments) return true;
+  return !among(method_name(*user.parent),
+                &node == user.children.front() ? kTakeCallbackFirst : kTakeCallbackLater);
 }
 
 }  // namespace
@@ -110,7 +117,7 @@ void mark_for_each(Syntax& syntax) {
   for (Node& node : syntax.nodes()) {
     if (method_name(node) == "forEach") calls.push_back(&node);
     if (node.children.empty() && node.text.find("forEach") != std::string_view::npos) ++names;
-    if (may_get_any_name(node)) return;
+    if (escapes(node)) return;
   }
   for (Node* call : calls) call->drops_results = names == calls.size();
 }

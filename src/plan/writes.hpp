@@ -30,7 +30,7 @@ namespace coatcheck::plan {
 [[nodiscard]] bool is_primitive(const Node& expression);
 
 /// Sets `drops_results`, unless the plan may have a `forEach` of its own: it names one other than to call it,
-/// or keeps a function under a computed key.
+/// or uses a function as a value.
 void mark_for_each(Syntax& syntax);
 
 }  // namespace coatcheck::plan
